@@ -10,6 +10,8 @@ from lecturelib.sbl import solve_sbl
 from lecturelib.svm import SVClassifier
 from lecturelib.svr import SVRegressor
 
+__version__ = "0.2.0"
+
 __all__ = [
     "DualRidge",
     "Gaussian",

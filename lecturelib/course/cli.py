@@ -5,6 +5,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from lecturelib import __version__
 from lecturelib.course._errors import CourseError
 from lecturelib.course.homework._cli import add_commands as add_homework_commands
 
@@ -30,6 +31,7 @@ def main(argv: list[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="lecturelib", description="A course on kernel methods.")
+    parser.add_argument("--version", action="version", version=f"lecturelib {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     init = commands.add_parser("init", help="lay out a student's copy of the course")

@@ -74,7 +74,7 @@ def _release(args: argparse.Namespace) -> None:
 
 
 def _collect(args: argparse.Namespace) -> None:
-    from lecturelib.course.homework._folders import collect
+    from lecturelib.course.homework._collect import collect
 
     collect(args.root, args.name, args.folder, args.replace)
 
