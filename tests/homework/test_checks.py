@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import warnings
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -23,7 +24,7 @@ FIRST_FORMAT = """{"format": 1, "checks": {"split": {"tolerance": 1e-06,
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "checks.json").write_text(FIRST_FORMAT)
-    with fresh_kernel():
+    with fresh_kernel(), mock.patch.dict(_record.IDENTITY, clear=True):
         yield tmp_path
 
 

@@ -4,7 +4,7 @@ Notebooks that students already hold call these names and read `checks.json`, so
 change. Nothing here knows about any one assignment.
 """
 
-from lecturelib.course.homework._check import check, example, passed
+from lecturelib.course.homework._check import check, example, identify, passed
 from lecturelib.course.homework._mark import mark
 
-__all__ = ["check", "example", "mark", "passed"]
+__all__ = ["check", "example", "identify", "mark", "passed"]

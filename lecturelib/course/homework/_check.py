@@ -6,9 +6,17 @@ from collections.abc import Callable
 from typing import Any
 
 from lecturelib.course.homework._judge import NOT_ATTEMPTED, judge
-from lecturelib.course.homework._record import find
+from lecturelib.course.homework._record import IDENTITY, find
 
 PASSED: set[str] = set()
+
+
+def identify(assignment: str = "", edition: str = "") -> None:
+    """Say which notebook this is, so that it can use lecturelib's copy of its `checks.json`.
+
+    The author leaves the brackets empty, and `lecturelib homework release` fills them.
+    """
+    IDENTITY.update(assignment=assignment, edition=edition)
 
 
 def check(name: str, function: Callable[..., Any]) -> None:

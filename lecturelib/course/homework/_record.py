@@ -6,8 +6,11 @@ from typing import Any, TypedDict
 
 import numpy as np
 
+from lecturelib._common.files import COURSE_ROOT
+
 FILE = "checks.json"
 FORMAT = 1
+INSTALLED = COURSE_ROOT / "homework" / "release"
 
 
 class Record(TypedDict):
@@ -19,6 +22,7 @@ class Record(TypedDict):
 
 # Filled by `mark`, so it is empty in a student's copy, where the records come from FILE.
 RECORDS: dict[str, Record] = {}
+IDENTITY: dict[str, str] = {}  # filled by `identify`
 
 
 def find(name: str) -> Record:
@@ -32,13 +36,20 @@ def find(name: str) -> Record:
 
 
 def _read_file() -> bytes:
-    if not Path(FILE).is_file():
-        raise ValueError(
-            f"There is no {FILE} in {Path.cwd()}. It comes with the assignment: keep it in the "
-            "same folder as the notebook. (The author makes it by calling homework.mark before "
-            "each check, and then running `lecturelib homework release`.)"
-        )
-    return Path(FILE).read_bytes()
+    if Path(FILE).is_file():
+        return Path(FILE).read_bytes()
+    name, edition = IDENTITY.get("assignment"), IDENTITY.get("edition")
+    if name and edition:
+        # Names are not enough: a private variant may share all of them with a public assignment.
+        twin = INSTALLED / name / f"{name}.ipynb"
+        if twin.is_file() and edition in twin.read_text(encoding="utf-8"):
+            return twin.with_name(FILE).read_bytes()
+    raise ValueError(
+        f"There is no {FILE} in {Path.cwd()}, and lecturelib has no copy that is known to fit this "
+        "notebook. It comes with the assignment: keep it in the same folder as the notebook, or "
+        "on Colab, upload it under Files. (The author makes it by calling homework.mark before "
+        "each check, and then running `lecturelib homework release`.)"
+    )
 
 
 def dumps(records: dict[str, Record]) -> str:

@@ -1,7 +1,9 @@
 """From a source with solutions to the students' notebook and its checks."""
 
+import hashlib
 import re
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,9 +44,10 @@ def release(root: Path, names: list[str]) -> None:
 
 def generate(root: Path, name: str, folder: str, *, gradebook: bool) -> None:
     """Write nbgrader's student version under `folder`. The gradebook gets the hidden tests."""
+    steps = [partial(_fill_identity, name), *GenerateAssignment.preprocessors.default()]
     settings: dict[str, Any] = {
         "CourseDirectory": {"release_directory": folder, "notebook_id": name},
-        "GenerateAssignment": {"no_database": not gradebook},
+        "GenerateAssignment": {"no_database": not gradebook, "preprocessors": steps},
         "SaveCells": {"enabled": gradebook},
     }
     try:
@@ -53,6 +56,17 @@ def generate(root: Path, name: str, folder: str, *, gradebook: bool) -> None:
         raise CourseError(
             f"nbgrader refused {notebook_in(root, 'source', name)}. {error}"
         ) from None
+
+
+def _fill_identity(name: str, notebook: Any, resources: Any) -> tuple[Any, Any]:
+    """The edition is a digest of the solutions, so it outlasts new hints, inputs and wording."""
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    solutions = "\n".join(cell.source for cell in code if is_solution(cell))
+    edition = hashlib.sha256(solutions.encode()).hexdigest()[:12]
+    call = f'homework.identify("{name}", "{edition}")'
+    for cell in code:
+        cell.source = re.sub(r"homework\.identify\([^)]*\)", call, cell.source)
+    return notebook, resources
 
 
 def _student_files(root: Path, name: str) -> dict[Path, bytes]:
