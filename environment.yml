@@ -4,12 +4,12 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python=3.12  # Binder does not understand a range
   - anywidget>=0.9.18,<1
   - charset-normalizer>=3.4,<4
   - contourpy>=1.3,<2
-  - ipykernel>=6.29,<8
-  - ipywidgets>=8.1,<9
+  - ipykernel>=6.17.1,<8
+  - ipywidgets>=7.7.1,<9
   - jupyterlab>=4.3,<5
   - matplotlib-base>=3.10,<4
   - nbclient>=0.10,<1

@@ -37,25 +37,20 @@ def chromium():
         browser.close()
 
 
-@contextlib.contextmanager
-def serve(*command, port=None):
-    """Run `lecturelib COMMAND` on a free port, with settings of its own. Yields (url, token)."""
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = port or probe.getsockname()[1]
-    url, token = f"http://127.0.0.1:{port}", secrets.token_hex(16)
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def listening(module, *arguments, port, **variables):
+    """Run `python -m MODULE`, with Jupyter settings of its own, and wait until it has the port."""
     with tempfile.TemporaryDirectory() as home, open(Path(home, "log"), "w") as log:
         private = {f"JUPYTER_{kind}_DIR": home for kind in ("CONFIG", "DATA", "RUNTIME")}
         server = subprocess.Popen(
-            [
-                sys.executable,
-                "-m",
-                "lecturelib",
-                *map(str, command),
-                "--no-browser",
-                f"--port={port}",
-            ],
-            env=os.environ | private | {"JUPYTER_TOKEN": token},
+            [sys.executable, "-m", module, *map(str, arguments)],
+            env=os.environ | private | variables,
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -69,10 +64,19 @@ def serve(*command, port=None):
                 time.sleep(0.2)
             else:
                 raise TimeoutError(f"No server after two minutes:\n{Path(home, 'log').read_text()}")
-            yield url, token
+            yield server
         finally:
             server.terminate()
             server.wait(60)
+
+
+@contextlib.contextmanager
+def serve(*command, port=None, module="lecturelib", **variables):
+    """Run `lecturelib COMMAND`, or another module's, on a free port. Yields (url, token)."""
+    port, token = port or free_port(), secrets.token_hex(16)
+    options = ["--no-browser", f"--port={port}"]
+    with listening(module, *command, *options, port=port, JUPYTER_TOKEN=token, **variables):
+        yield f"http://127.0.0.1:{port}", token
 
 
 def get(url):
@@ -154,6 +158,12 @@ def drag_slider(panel, fraction, nth=0):
     mouse.move(box["x"] + fraction * box["width"], box["y"] + box["height"] / 2, steps=3)
     mouse.up()
     panel.locator("canvas[data-resting]").wait_for()
+
+
+def upload(form, name, content):
+    with form.page.expect_file_chooser() as chooser:
+        form.get_by_role("button", name="upload").click()
+    chooser.value.set_files({"name": name, "mimeType": "text/csv", "buffer": content})
 
 
 def picture(panel):

@@ -1,6 +1,7 @@
 """A progress bar and a button: widgets that are not part of a picture."""
 
 import html
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -18,7 +19,16 @@ def display_live(widget: Any, kind: str) -> None:
     """Display a widget, marked as a "panel" or a "form", so that saving can drop it."""
     reference = {"model_id": widget.model_id, "version_major": 2, "version_minor": 0}
     bundle = {"application/vnd.jupyter.widget-view+json": reference}
-    display(bundle, metadata={"lecturelib": kind}, raw=True)
+    display(bundle, metadata={"lecturelib": kind} | _colab_metadata(), raw=True)
+
+
+def _colab_metadata() -> dict[str, Any]:
+    """What anywidget attaches to its own outputs, so that Colab loads their browser code."""
+    if "google.colab" not in sys.modules:
+        return {}
+    from anywidget._util import get_repr_metadata  # private, so only Colab depends on it
+
+    return get_repr_metadata()
 
 
 def progress(items: Iterable[Item], label: str) -> Iterator[Item]:

@@ -1,10 +1,12 @@
+import sys
 from unittest import mock
 
 import pytest
 
 from lecturelib.course import before_save
-from lecturelib.show import actions
+from lecturelib.show import Panel, Slider, TablePicker, actions
 from lecturelib.show.actions import Button, progress
+from tests.lessons import ROOT
 
 
 @pytest.fixture
@@ -48,3 +50,26 @@ def test_a_saved_notebook_keeps_the_still_and_drops_the_widget():
     before_save({"type": "notebook", "content": {"cells": [cell]}})
     assert len(outputs) == 2
     assert [list(output["data"]) for output in cell["outputs"]] == [["text/plain"]]
+
+
+@pytest.mark.parametrize(
+    "show",
+    [
+        lambda: Panel(lambda ax, c: None, c=Slider("c", 0, 2, 1))._ipython_display_(),
+        lambda: TablePicker(ROOT / "data" / "penguins.csv")._ipython_display_(),
+        lambda: Button("save", print)._ipython_display_(),
+        lambda: list(progress("ab", "fits")),
+    ],
+    ids=["panel", "form", "button", "bar"],
+)
+def test_colab_is_told_which_widget_manager_to_load(show):
+    output = mock.Mock(**{"_widgets._installed_url": "manager.js"})
+    with (
+        mock.patch.dict(sys.modules, {"google.colab": mock.Mock(), "google.colab.output": output}),
+        mock.patch.object(TablePicker, "_last", None),
+        mock.patch.object(actions, "display") as display,
+    ):
+        show()
+    (mime,), metadata = display.call_args.args[0], display.call_args.kwargs["metadata"]
+    assert metadata[mime] == {"colab": {"custom_widget_manager": {"url": "manager.js"}}}
+    assert "lecturelib" in metadata
