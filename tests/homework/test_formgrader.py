@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from nbformat.v4 import new_markdown_cell
 
 from tests import browsing
 from tests.homework.submissions import filled, read
@@ -11,10 +12,13 @@ from tests.homework.test_grading import PATIENT, hand_in, homework, marks
 
 @pytest.mark.browser
 def test_a_mark_typed_into_the_formgrader_reaches_the_csv(tmp_path, monkeypatch, browser):
-    monkeypatch.chdir(tmp_path)
+    (tmp_path / "Kernels [2026]").mkdir()
+    monkeypatch.chdir(tmp_path / "Kernels [2026]")
     homework("new", "quiz")
     root = Path("homework")
-    hand_in(root, "quiz", {"student": filled(read("source", "quiz", root), {"rate": "Because."})})
+    notebook = filled(read("source", "quiz", root), {"rate": ""})
+    notebook.cells.append(new_markdown_cell("<i>Because</i>, one cell too low."))
+    hand_in(root, "quiz", {"student": notebook})
     homework("grade", "quiz", *PATIENT)
     with browsing.serve("homework", "lab") as (url, token):
         tab = browser.new_page()
@@ -23,11 +27,14 @@ def test_a_mark_typed_into_the_formgrader_reaches_the_csv(tmp_path, monkeypatch,
         tab.goto(f"{url}/lab?token={token}")
         tab.get_by_role("menuitem", name="Nbgrader").click()
         tab.get_by_role("menuitem", name="Formgrader").click()
-        tab.frame_locator("iframe").get_by_role("link", name="Manual Grading").wait_for()
+        tab.frame_locator("iframe").get_by_role("link", name="Manual Grading").click()
+        tab.frame_locator("iframe").get_by_role("link", name="quiz").wait_for()
         tab.goto(f"{url}/formgrader/gradebook/quiz/quiz")
         tab.goto(url + tab.locator("a[href*='/submissions/']").first.get_attribute("href"))
         tab.wait_for_function("window.formgrader?.grades?.loaded")
+        assert '"<i>Because</i>, one' in tab.locator(".rendered_html .alert-warning").inner_text()
         tab.locator("input#rate").fill("2")
         with tab.expect_response(lambda response: response.request.method == "PUT"):
             tab.locator("input#rate").press("Tab")
-    assert marks(root, "quiz")["student"]["total"] == "5"
+    row = marks(root, "quiz")["student"]
+    assert (row["total"], row["status"]) == ("5", "complete")

@@ -208,6 +208,7 @@ def test_the_guide_from_an_empty_folder(tmp_path, monkeypatch):
     hand_in(root, "quiz", notebooks)
     assert "Not graded: b crash." in homework("grade", "quiz", "--timeout", 25, fails=True)
     assert [row["automatic"] for row in marks(root, "quiz").values()] == ["0", "", "0", "3"]
+    assert "ran out of time" in marks(root, "quiz")["a loop"]["notes"]
     homework("feedback", "quiz")
     assert "took too long" in page(root, "quiz", "a loop")
     assert "_right" not in page(root, "quiz", "a loop")
@@ -230,7 +231,8 @@ def test_the_guide_from_an_empty_folder(tmp_path, monkeypatch):
     source.write_text(edited(variant, "np.exp2(", "np.exp("), "utf-8")  # a corrected test
     homework("grade", "quiz", "--again", *PATIENT)
     homework("marks", "--output", "marks.csv")
-    assert Path("marks.csv").read_text().splitlines()[1] == "quiz,d O'Right,3,2.5,5.5,6,0,complete"
+    row = Path("marks.csv").read_text("utf-8-sig").splitlines()[1]
+    assert row.startswith("quiz,d O'Right,3,0,3,6,1,to mark,") and "the mark 2.5 of 3" in row
     assert "base64,cGhvdG8=" in Path(homework("feedback", "quiz").splitlines()[-1]).read_text(
         "utf-8"
     )
@@ -248,12 +250,10 @@ def test_collect_takes_what_it_can_and_overwrites_nothing(quiz):
     root, inbox = Path("homework"), Path("inbox_quiz")
     save(quiz, inbox / "in a folder/quiz (1).ipynb")
     save(quiz, inbox / "in a folder/.ipynb_checkpoints/old.ipynb")
-    for path in ("two/a.ipynb", "two/b.ipynb", "=SUM(1).ipynb"):
-        save(quiz, inbox / path)
     save(read("release", NAMES[0]), inbox / "another.ipynb")
-    for path, text in {"cut.ipynb": '{"cells', "list.ipynb": "[]", "scan.pdf": ""}.items():
+    for path, text in {"cut.ipynb": '{"cells', "list.ipynb": "[]", "scan.pdf": "%PDF"}.items():
         (inbox / path).write_text(text)
-    assert "6 of 8 were not collected" in hand_in(root, "quiz", {"first": quiz}, fails=True)
+    assert "4 of 6 were not collected" in hand_in(root, "quiz", {"first": quiz}, fails=True)
     assert sorted(path.name for path in (root / "submitted").iterdir()) == ["first", "in a folder"]
 
     kept = root / "submitted/first/quiz/quiz.ipynb"

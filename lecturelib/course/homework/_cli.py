@@ -1,6 +1,9 @@
 """`lecturelib homework …`. nbgrader is imported only by the commands that need it."""
 
 import argparse
+import io
+import sys
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -26,7 +29,7 @@ def add_commands(commands: Any) -> None:
             metavar="DIR",
             help="the folder that holds source/ (default: ./homework)",
         )
-        parser.set_defaults(run=run)
+        parser.set_defaults(run=partial(_with_any_name, run))
         return parser
 
     several = {"nargs": "*", "help": "assignments (default: all)"}
@@ -35,10 +38,18 @@ def add_commands(commands: Any) -> None:
     step("release", _release, "run the solutions, and make the students' versions", **several)
     collect = step("collect", _collect, "copy in the notebooks that students handed in")
     collect.add_argument(
-        "folder", type=Path, metavar="FOLDER", help="holds STUDENT.ipynb, or STUDENT/ANY.ipynb"
+        "folder",
+        type=Path,
+        metavar="DOWNLOAD",
+        help="a zip or folder from Canvas or Moodle, or one with STUDENT.ipynb or STUDENT/ in it",
     )
     collect.add_argument(
-        "--replace", action="store_true", help="accept changed notebooks, and keep the old ones"
+        "--replace", action="store_true", help="accept changed work, and keep the old version"
+    )
+    collect.add_argument(
+        "--pattern",
+        metavar="REGEX",
+        help="for other sites: its one group finds the student in each file's path",
     )
     grade = step("grade", _grade, "autograde new submissions; this runs the students' code")
     grade.add_argument("--again", action="store_true", help="also those that are graded already")
@@ -49,7 +60,17 @@ def add_commands(commands: Any) -> None:
     lab.set_defaults(jupyter_options=[])
     step("feedback", _feedback, "write a page of marks and hints for each student")
     marks = step("marks", _marks, "print the marks as CSV", **several)
-    marks.add_argument("--output", type=Path, metavar="FILE", help="write them to a new file")
+    marks.add_argument(
+        "--output", type=Path, metavar="FILE", help="write them to a new .csv or .xlsx file"
+    )
+    marks.add_argument("--wide", action="store_true", help="one row for each student")
+
+
+def _with_any_name(run: Any, args: argparse.Namespace) -> None:
+    """A name that the terminal's code page lacks must not stop a step half way."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    run(args)
 
 
 def _need_nbgrader() -> None:
@@ -74,9 +95,10 @@ def _release(args: argparse.Namespace) -> None:
 
 
 def _collect(args: argparse.Namespace) -> None:
+    _need_nbgrader()
     from lecturelib.course.homework._collect import collect
 
-    collect(args.root, args.name, args.folder, args.replace)
+    collect(args.root, args.name, args.folder, args.replace, args.pattern)
 
 
 def _grade(args: argparse.Namespace) -> None:
@@ -95,13 +117,13 @@ def _lab(args: argparse.Namespace) -> None:
 
 def _feedback(args: argparse.Namespace) -> None:
     _need_nbgrader()
-    from lecturelib.course.homework._grade import feedback
+    from lecturelib.course.homework._feedback import feedback
 
     feedback(args.root, args.name)
 
 
 def _marks(args: argparse.Namespace) -> None:
     _need_nbgrader()
-    from lecturelib.course.homework._grade import marks
+    from lecturelib.course.homework._marks import marks
 
-    marks(args.root, args.name, args.output)
+    marks(args.root, args.name, args.output, args.wide)

@@ -1,95 +1,111 @@
-"""Copying what students handed in into nbgrader's folders."""
+"""From a course site's download to one submission for each student."""
 
-import itertools
 import re
-import shutil
 from pathlib import Path
-from typing import Any
 
-from lecturelib._common.files import write_whole
 from lecturelib.course._errors import CourseError
-from lecturelib.course._notebooks import read_notebook
-from lecturelib.course.homework._folders import assignments, notebook_in
+from lecturelib.course.homework import _identity as identity
+from lecturelib.course.homework._download import Download, File
+from lecturelib.course.homework._folders import assignments
+from lecturelib.course.homework._hand_in import HandIn, OtherAssignment, WholeDownload, sort_files
+from lecturelib.course.homework._identity import Known, Sender
+from lecturelib.course.homework._receipts import Submission, known_students
+from lecturelib.course.homework._store import record_refusal, store
+from lecturelib.course.homework._work import Handout
 
-STUDENT = re.compile(r"\w([\w .,'@()-]*[\w)])?")
 
-
-def collect(root: Path, name: str, folder: Path, replace: bool) -> None:
+def collect(root: Path, name: str, path: Path, replace: bool, pattern: str | None = None) -> None:
     assignments(root, [name])
-    expected = _graded_cells(read_notebook(notebook_in(root, "source", name)))
-    handed_in: dict[str, list[Path]] = {}
-    for entry in sorted(folder.iterdir()):
-        if not _is_litter(entry.name):
-            inside = sorted(entry.rglob("*.ipynb")) if entry.is_dir() else [entry]
-            found = [p for p in inside if not any(map(_is_litter, p.relative_to(folder).parts))]
-            handed_in.setdefault(entry.name if entry.is_dir() else entry.stem, []).extend(found)
-    if not handed_in:
-        raise CourseError(f"{folder} is empty. Put each notebook in it as STUDENT.ipynb.")
+    form = None if pattern is None else identity.compile_pattern(pattern)
+    download = Download(path)
+    sent, unclaimed = _by_sender(download, form)
+    handout, known = Handout(root, name), known_students(root)
+    hand_ins, faults = _sort_all(sent, download, handout)
+    students = identity.students_for(list(sent), name, known)
+    unclaimed |= _loose_files(hand_ins, students, known)
+    for sender in identity.clashing(students):
+        faults[sender] = (
+            f"{sent[sender][0].path} and another file's name give the same student, but may be "
+            "two people's. Rename one or give --pattern, or put one person's in a folder STUDENT."
+        )
 
-    refused = 0
-    for student, paths in handed_in.items():
+    for file, cure in unclaimed.items():
+        print(f"{file}: NOT COLLECTED. Whose is it? {cure}")
+    refused = len(unclaimed)
+    for sender, student in students.items():
+        submission = Submission(root, name, student)
         try:
-            print(f"{student}: {_take(root, name, student, paths, expected, replace)}")
+            if sender in faults:
+                raise CourseError(faults[sender])
+            print(f"{student}: {store(submission, sender, hand_ins[sender], handout, replace)}")
         except (CourseError, OSError) as error:
             print(f"{student}: NOT COLLECTED. {error}")
+            record_refusal(submission, sender, str(error))
             refused += 1
     if refused:
-        raise CourseError(f"{refused} of {len(handed_in)} were not collected: see above.")
+        total = len(students) + len(unclaimed)
+        raise CourseError(f"{refused} of {total} were not collected: see above.")
 
 
-def _take(
-    root: Path, name: str, student: str, paths: list[Path], expected: set[str], replace: bool
-) -> str:
-    if not STUDENT.fullmatch(student):
-        raise CourseError("Rename it, using letters, digits, spaces and . , ' @ ( ) - _ only.")
-    paths = [path for path in paths if path.suffix == ".ipynb"]
-    paths = [path for path in paths if path.stem == name] or paths
-    if len(paths) != 1:
-        raise CourseError(f"There must be one .ipynb file, but there are {len(paths)}.")
-    missing = expected - _graded_cells(read_notebook(paths[0]))
-    if 2 * len(missing) > len(expected):
+def _by_sender(
+    download: Download, form: re.Pattern[str] | None
+) -> tuple[dict[Sender, list[File]], dict[str, str]]:
+    """Each sender's files, and what to do about each file that names no sender."""
+    if not download.files:
+        raise CourseError(f"{download.path} is empty. Name the download: a zip or a folder.")
+    files, sent, unclaimed = download.files, dict[Sender, list[File]](), {}
+    if download.path.is_file() and not form:
+        files = _unwrapped(files)
+    for file in files:
+        sender = identity.sender_of(file.parts, form)
+        if sender is None:
+            unclaimed[file.path] = "--pattern does not match it."
+        elif not identity.can_be_named(sender):
+            unclaimed[file.path] = f"Rename it: a name takes 1 to {identity.LONGEST_NAME} bytes."
+        else:
+            sent.setdefault(sender, []).append(file)
+    return sent, unclaimed
+
+
+def _unwrapped(files: list[File]) -> list[File]:
+    """Zipping a folder puts the folder's own name before every path."""
+    top = files[0].parts[0]
+    if identity.site_sender(top) or any(f.parts[0] != top or not f.parts[1:] for f in files):
+        return files
+    return [file._replace(parts=file.parts[1:]) for file in files]
+
+
+def _sort_all(
+    sent: dict[Sender, list[File]], download: Download, handout: Handout
+) -> tuple[dict[Sender, HandIn], dict[Sender, str]]:
+    hand_ins, faults, foreign = {}, {}, 0
+    for sender, files in sent.items():
+        try:
+            unpacked = [part for file in files for part in download.unpacked(file)]
+            hand_ins[sender] = sort_files(sender, unpacked, handout)
+        except WholeDownload:
+            raise
+        except CourseError as error:
+            faults[sender] = str(error)
+            foreign += isinstance(error, OtherAssignment)
+    if foreign > 1 and not any(hand_in.notebook for hand_in in hand_ins.values()):
         raise CourseError(
-            f"{paths[0]} lacks most of the cells of {name}. It is another assignment, or the "
-            "answers were pasted into a new notebook: paste them into the released one."
+            f"No notebook in {download.path} has the cells of {handout.name}, so nothing was "
+            "collected. Is it another assignment's download?"
         )
-    target, content = notebook_in(root, "submitted", name, student), paths[0].read_bytes()
-    report = "collected."
-    if target.exists():
-        if target.read_bytes() == content:
-            return "collected before."
-        if not replace:
-            raise CourseError(f"It differs from {target}, which was kept. --replace takes it.")
-        places = (root / "replaced" / student / f"{name}.{n}.ipynb" for n in itertools.count(1))
-        kept = next(path for path in places if not path.exists())
-        _write(kept, target.read_bytes())
-        for made in ("autograded", "feedback"):
-            _remove(root / made / student / name)
-        report = f"replaced; the old one is {kept}. Manual marks are kept: look at them again."
-    _write(target, content)
-    if missing:
-        report += (
-            f" These cells were deleted, and grading puts them back: {', '.join(sorted(missing))}."
-        )
-    return report
+    return hand_ins, faults
 
 
-def _graded_cells(notebook: Any) -> set[str]:
-    try:
-        tags = [cell.metadata.get("nbgrader", {}) for cell in notebook.cells]
-        return {tag.get("grade_id", "") for tag in tags if tag.get("grade")}
-    except (AttributeError, TypeError) as error:
-        raise CourseError("The notebook is damaged: its cells cannot be read.") from error
-
-
-def _is_litter(name: str) -> bool:
-    return name.startswith((".", "__")) or name.lower() in ("thumbs.db", "desktop.ini")
-
-
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, content)
-
-
-def _remove(folder: Path) -> None:
-    if folder.exists():
-        shutil.rmtree(folder)
+def _loose_files(
+    hand_ins: dict[Sender, HandIn], students: dict[Sender, str], known: list[Known]
+) -> dict[str, str]:
+    """Take out of `students` any name that is only a file's, as `notes` is for notes.pdf."""
+    loose: dict[str, str] = {}
+    enrolled = {one.student for one in known}
+    for sender, hand_in in hand_ins.items():
+        in_folder = any(file.parts[1:] for file in hand_in.others)
+        if not (sender.site or hand_in.notebook or in_folder or students[sender] in enrolled):
+            del students[sender]
+            cure = "Put it in a folder STUDENT, with the rest of their work."
+            loose |= {file.path: cure for file in hand_in.others}
+    return loose

@@ -1,65 +1,100 @@
-"""Autograding, feedback and marks. Marks live in nbgrader's gradebook, homework/gradebook.db."""
+"""Autograding. Marks live in nbgrader's gradebook, homework/gradebook.db."""
 
-import csv
-import io
-import tempfile
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nbconvert.preprocessors import CSSHTMLHeaderPreprocessor
-from nbgrader.api import Gradebook
-from nbgrader.converters import Autograde, GenerateFeedback
+import nbformat
+from nbgrader.converters import Autograde
 from nbgrader.preprocessors import (
     CheckCellMetadata,
-    ClearHiddenTests,
-    ClearMarkScheme,
     ClearOutput,
-    DeduplicateIds,
-    GetGrades,
     OverwriteCells,
     OverwriteKernelspec,
 )
 
+from lecturelib._common.files import write_whole
 from lecturelib.course._errors import CourseError
 from lecturelib.course._lab import launch, use_this_environment
-from lecturelib.course._notebooks import read_notebook
-from lecturelib.course.homework._folders import assignments, notebook_in, students
-from lecturelib.course.homework._nbgrader import run
-from lecturelib.course.homework._release import generate
-from lecturelib.course.homework._repair import (
-    forget_copies,
-    plain_errors,
-    restore_deleted,
-    still_pictures,
+from lecturelib.course.homework import _repair as repair
+from lecturelib.course.homework._folders import assignments, students
+from lecturelib.course.homework._nbgrader import open_gradebook, run, take_literally
+from lecturelib.course.homework._receipts import Submission
+from lecturelib.course.homework._standing import (
+    Standing,
+    changed_answers,
+    grades_of,
+    is_graded,
+    standing,
+    submitted_digest,
 )
-
-COLUMNS = ("assignment", "student", "automatic", "manual", "total", "out_of", "unmarked", "status")
+from lecturelib.course.homework._store import remove_results
+from lecturelib.course.homework._work import Handout, read_submitted
 
 
 def grade(root: Path, name: str, again: bool, timeout: int) -> None:
     assignments(root, [name])
     if timeout < 1:
         raise CourseError(f"--timeout must be 1 second or more, not {timeout}.")
-    everyone = students(root, "submitted", name)
+    everyone = [Submission(root, name, student) for student in students(root, "submitted", name)]
     if not everyone:
         raise CourseError(f"Nobody's {name} is in. Run: lecturelib homework collect {name} FOLDER")
     use_this_environment()  # for the kernel, and for alembic, which a new gradebook runs
-    with tempfile.TemporaryDirectory() as draft:
-        generate(root, name, draft, gradebook=True)
-        released = read_notebook(Path(draft, name, f"{name}.ipynb"))
-    sanitise = [ClearOutput, DeduplicateIds, forget_copies, partial(restore_deleted, released)]
-    settings: dict[str, Any] = {
+    handout = Handout(root, name, gradebook=True)
+    due, failed = [one for one in everyone if again or not is_graded(one)], []
+    for one in due:
+        try:
+            result = _grade_one(one, handout, timeout)
+            counts = f"{result.automatic:g} automatic points, {len(result.unmarked)} to mark."
+            print(f"{one.student}: {counts}", *result.reasons, flush=True)
+        except CourseError as error:
+            print(f"{one.student}: NOT GRADED. {error}", flush=True)
+            failed.append(one.student)
+    if done := len(everyone) - len(due):
+        print(f"{done} graded before. --again regrades them, and keeps manual marks.")
+    if failed:
+        raise CourseError(
+            f"Not graded: {', '.join(failed)}. If a notebook stops its kernel, remove the cause "
+            "in a copy named STUDENT.ipynb, collect that with --replace, and grade again."
+        )
+
+
+def open_formgrader(root: Path, options: list[str]) -> None:
+    assignments(root, [])
+    take_literally(root)
+    launch(root, options)  # the formgrader takes the folder that it starts in for the course
+
+
+def _grade_one(submission: Submission, handout: Handout, timeout: int) -> Standing:
+    _withdraw_outdated(submission, handout)
+    receipt, notebook = submission.receipt(), read_submitted(submission.notebook())
+    receipt.answers = handout.answer_digests(notebook, submission.other_files())
+    receipt.graded, digest = "", submitted_digest(submission)  # in case this run is cut short
+    submission.save(receipt)
+    remove_results(submission, "feedback")
+    run(Autograde, submission.root, submission.name, submission.student, **_steps(handout, timeout))
+    receipt.graded = digest
+    submission.save(receipt)
+    result = standing(submission, handout)
+    _show_in_formgrader(submission, result)
+    return result
+
+
+def _steps(handout: Handout, timeout: int) -> dict[str, Any]:
+    return {
         "Autograde": {
             "sanitize_preprocessors": [
-                *sanitise,
+                ClearOutput,
+                partial(repair.sort_out_cells, handout),
+                partial(repair.restore_deleted, handout.notebook),
                 OverwriteKernelspec,
                 OverwriteCells,
                 CheckCellMetadata,
             ],
             "autograde_preprocessors": [
                 *Autograde.autograde_preprocessors.default(),
-                still_pictures,
+                repair.still_pictures,
             ],
         },
         "Execute": {
@@ -69,74 +104,37 @@ def grade(root: Path, name: str, again: bool, timeout: int) -> None:
             "extra_arguments": ["--IPKernelApp.log_level=ERROR"],
         },
     }
-    done = set() if again else set(everyone) & set(students(root, "autograded", name))
-    failed = []
-    for student in (student for student in everyone if student not in done):
-        try:
-            run(Autograde, root, name, student, **settings)
-            _, _, automatic, _, _, _, unmarked, _ = _row(root, name, student)
-            print(f"{student}: {automatic} automatic points, {unmarked} to mark", flush=True)
-        except CourseError as error:
-            print(f"{student}: NOT GRADED. {error}", flush=True)
-            failed.append(student)
-    if done:
-        print(f"{len(done)} graded before. --again regrades them, and keeps manual marks.")
-    if failed:
-        raise CourseError(
-            f"Not graded: {', '.join(failed)}. If a notebook stops its kernel, remove the cause "
-            "in a copy, collect that with --replace, and grade again."
-        )
 
 
-def open_formgrader(root: Path, options: list[str]) -> None:
-    assignments(root, [])
-    launch(root, options)  # the formgrader takes the folder that it starts in for the course
+def _withdraw_outdated(submission: Submission, handout: Handout) -> None:
+    """Move the marks and comments of work that has changed from the gradebook to the receipt."""
+    receipt = submission.receipt()
+    with open_gradebook(submission.root) as book:
+        if not (grades := grades_of(book, submission)):
+            return
+        changed, old = changed_answers(submission, handout, grades), defaultdict(list)
+        for grade in (grade for grade in grades if grade.name in changed):
+            if grade.manual_score is not None or grade.extra_credit:
+                old[grade.name].append(f"the mark {grade.score:g} of {grade.max_score:g}")
+                grade.manual_score = grade.extra_credit = None
+        for comment in grades[0].notebook.comments:
+            if comment.name in changed and comment.manual_comment:
+                old[comment.name].append(f'the comment "{comment.manual_comment}"')
+                comment.manual_comment = None
+        for key, given in old.items():
+            latest = f"Before the work changed, {key} had {' and '.join(given)}."
+            receipt.old_marks[key] = f"{latest} {receipt.old_marks.get(key, '')}".strip()
+        submission.save(receipt)  # first, so that a failure here loses no mark
+        book.db.commit()
 
 
-def feedback(root: Path, name: str) -> None:
-    assignments(root, [name])
-    graded = students(root, "autograded", name)
-    if not graded:
-        raise CourseError(f"Nobody's {name} is graded. Run: lecturelib homework grade {name}")
-    steps = [GetGrades, ClearHiddenTests, ClearMarkScheme, plain_errors, CSSHTMLHeaderPreprocessor]
-    run(GenerateFeedback, root, name, GenerateFeedback={"preprocessors": steps})
-    for student in graded:
-        print(notebook_in(root, "feedback", name, student).with_suffix(".html"))
-
-
-def marks(root: Path, names: list[str], output: Path | None) -> None:
-    rows = [
-        _row(root, name, student)
-        for name in assignments(root, names)
-        for student in students(root, "submitted", name)
-    ]
-    if not rows:
-        raise CourseError("There are no marks yet. Collect and grade some submissions first.")
-    table = io.StringIO()
-    csv.writer(table, lineterminator="\n").writerows([COLUMNS, *rows])
-    if output is None:
-        print(table.getvalue(), end="")
-    elif output.exists():
-        raise CourseError(f"{output} exists, and was kept. Name a new file.")
-    else:
-        output.write_text(table.getvalue(), encoding="utf-8")
-
-
-def _row(root: Path, name: str, student: str) -> tuple[str, ...]:
-    """`manual` is what a person added: the written answers, and any change to the rest."""
-    if not notebook_in(root, "autograded", name, student).is_file():
-        return name, student, "", "", "", "", "", "not graded"
-    if not (root / "gradebook.db").is_file():
-        raise CourseError(f"{root / 'gradebook.db'} is missing. Restore it, or grade with --again.")
-    with Gradebook(f"sqlite:///{(root / 'gradebook.db').resolve()}") as book:
-        notebook = book.find_submission_notebook(name, name, student)
-        automatic = sum(g.auto_score or 0 for g in notebook.grades)
-        unmarked = sum(g.auto_score is None and g.manual_score is None for g in notebook.grades)
-        numbers = (
-            automatic,
-            notebook.score - automatic,
-            notebook.score,
-            notebook.max_score,
-            unmarked,
-        )
-    return name, student, *(f"{n:g}" for n in numbers), "to mark" if unmarked else "complete"
+def _show_in_formgrader(submission: Submission, result: Standing) -> None:
+    with open_gradebook(submission.root) as book:
+        for grade in grades_of(book, submission):
+            grade.needs_manual_grade = grade.name in result.unmarked
+        book.db.commit()
+    if lines := list(dict.fromkeys([*result.reasons, *submission.receipt().old_marks.values()])):
+        path = submission.notebook("autograded")
+        notebook = read_submitted(path)
+        repair.add_notice(notebook, lines)
+        write_whole(path, nbformat.writes(notebook).encode())
