@@ -1,17 +1,21 @@
 """Opening the course in JupyterLab."""
 
+import contextlib
 import os
 import sys
 from pathlib import Path
 
-from lecturelib.course._layout import FIRST_LESSON, lay_out
+from lecturelib.course._errors import CourseError
+from lecturelib.course._layout import FIRST_LESSON, default_folder, is_behind, lay_out
 
 
 def open_lab(folder: Path | None, options: list[str]) -> None:
-    if folder is None:
-        folder = Path() if Path(FIRST_LESSON).exists() else Path("kernel-course")
+    folder = folder or default_folder()
     if not (folder / FIRST_LESSON).exists():
         lay_out(folder)
+    with contextlib.suppress(CourseError):  # a damaged record must not keep the course shut
+        if is_behind(folder):
+            print(f'The course has changed. To get it: lecturelib update "{folder}"', flush=True)
     launch(folder, options, first_page=f"/lab/tree/{FIRST_LESSON}")
 
 

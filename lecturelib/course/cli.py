@@ -43,14 +43,23 @@ def _parser() -> argparse.ArgumentParser:
         help="open the course in JupyterLab, laying it out first if needed",
         epilog="Other options, such as --no-browser or --port 8890, go to JupyterLab.",
     )
-    lab.add_argument(
-        "folder",
-        type=Path,
-        nargs="?",
-        metavar="DIR",
-        help="default: this folder if it holds the course, otherwise ./kernel-course",
-    )
     lab.set_defaults(run=_lab, jupyter_options=[])
+
+    update = commands.add_parser(
+        "update",
+        help="bring corrections into a copy of the course, and keep your work",
+        description="Replace the files that you have not edited with this package's, and put the "
+        "new version beside each that you have. Upgrade the package first.",
+    )
+    update.set_defaults(run=_update)
+    for command in (lab, update):
+        command.add_argument(
+            "folder",
+            type=Path,
+            nargs="?",
+            metavar="DIR",
+            help="default: this folder if it holds the course, otherwise ./kernel-course",
+        )
 
     refresh = commands.add_parser("refresh", help="run notebooks and store them cleanly")
     refresh.add_argument(
@@ -89,6 +98,12 @@ def _lab(args: argparse.Namespace) -> None:
     from lecturelib.course._lab import open_lab
 
     open_lab(args.folder, args.jupyter_options)
+
+
+def _update(args: argparse.Namespace) -> None:
+    from lecturelib.course._update import update
+
+    update(args.folder)
 
 
 def _refresh(args: argparse.Namespace) -> None:

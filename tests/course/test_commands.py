@@ -9,6 +9,7 @@ import nbformat
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+from lecturelib import __version__
 from lecturelib.course._layout import FIRST_LESSON
 from lecturelib.course.cli import main
 from tests.lessons import NOTEBOOKS, ROOT
@@ -23,6 +24,14 @@ def notebook(folder, source):
     path = folder / "lesson.ipynb"
     nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)]), path)
     return path
+
+
+def test_version_is_printed_and_heads_the_changelog(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"lecturelib {__version__}\n"
+    changes = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert changes.split("\n## ")[1].split()[0] == __version__
 
 
 def test_init_keeps_changed_files_and_restores_missing_ones(tmp_path, capsys):
