@@ -47,14 +47,25 @@ PAGE_FAULTS = """() => {
   return document.documentElement.scrollWidth > width ? ['the page scrolls', ...faults] : faults;
 }"""
 
+MARKED = [
+    ("A remark for the speaker.", {"slideshow": {"slide_type": "notes"}}),
+    ("Another remark.", {"tags": ["notes"]}),
+    ("A hidden aside.", {"slideshow": {"slide_type": "skip"}}),
+    ("A hidden draft.", {"tags": ["skip"]}),
+    (">>> needed = 6 * 7\nprint('hidden output')", {"tags": ["remove-cell"]}),
+    ">>> print('it ran:', needed)",
+    ("Drag it.", {"lecturelib": {"without_python": {"Drag": "Imagine"}}}),
+]
+
 
 def write_lesson(course, name, *cells):
-    """Cells that start with ">>>" are code."""
+    """Cells that start with ">>>" are code. A cell may be a pair of its text and its metadata."""
+    pairs = [cell if isinstance(cell, tuple) else (cell, {}) for cell in cells]
     made = [
-        nbformat.v4.new_code_cell(text[3:].strip())
+        nbformat.v4.new_code_cell(text[3:].strip(), metadata=metadata)
         if text.startswith(">>>")
-        else nbformat.v4.new_markdown_cell(text)
-        for text in cells
+        else nbformat.v4.new_markdown_cell(text, metadata=metadata)
+        for text, metadata in pairs
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = nbformat.v4.new_notebook(cells=made, metadata={"kernelspec": kernel})
@@ -136,7 +147,7 @@ def open_chapter(page, url):
 def shown_frame(panel):
     """The picture's address once it has loaded, and the text that can be seen with it."""
     image = panel.locator("img")
-    image.evaluate("image => image.decode()")
+    panel.and_(panel.page.locator(":not([data-loading])")).wait_for()
     return image.get_attribute("src"), " ".join(panel.inner_text().split())
 
 
@@ -170,7 +181,22 @@ Panel(level, y=Slider("height", 1, 8, 3), x=Slider("across", 1, 8, 5), height=8,
         "[data](../data/small.csv), [guide](../docs/guide.md), [gone](../docs/gone.md), "
         "[solutions](../homework/source/one.txt)",
     )
-    write_lesson(course, "02_other", "# 2. Other", words, "## The last section\n\nA periwinkle.")
+    write_lesson(
+        course,
+        "02_other",
+        "# 2. Other",
+        *MARKED,
+        "## Three controls",
+        """>>>
+from lecturelib.show import Menu, Panel, Player, Slider
+def added(ax, a, b, k):
+    ax.set_title(f"{a} {b} {k}")  # LONG
+    return {"got": f"{a}{b}{k}"}
+Panel(added, a=Player("a", 2, seconds=0.1), b=Slider("b", 0, 2, 1), k=Menu("k", "xy"), height=2)
+""".replace("LONG", words * 3),
+        "## Filler\n\n" + f"{words}\n\n" * 40,
+        "## The last section\n\nA periwinkle, $\\gamma$ and a gamma ray.",
+    )
     for name, text in {
         "data/small.csv": "1,2\n",
         "docs/guide.md": "# A guide\n\nBack to [lesson 2](../notebooks/02_other.ipynb).",

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import shutil
 
 import pytest
@@ -21,8 +22,9 @@ def server(tmp_path_factory):
         "06_soft_margin",
         "# 6. The next lesson\n\nSee [the guide](../docs/guide.md).",
         ">>> from lecturelib.show import show_source\nshow_source(show_source)",
+        *published.MARKED,
     )
-    for name in ("05_hard_margin", "07_kernel_svm"):
+    for name in ("05_hard_margin", "07_kernel_svm", "18_the_lecture"):
         shutil.copy(ROOT / f"notebooks/{name}.ipynb", course / "notebooks")
     with contextlib.ExitStack() as stack:
         with contextlib.chdir(course):
@@ -40,6 +42,10 @@ def test_live_panels_and_no_code(browser, server):
         assert page.locator("mjx-merror").count() == 0
         text = page.inner_text("body")
         assert "smallest t·y = 1.000" in text and "import numpy" not in text
+        heading = page.locator("h1")
+        top = heading.bounding_box()["y"]
+        page.keyboard.press("PageDown")  # with no click first
+        assert heading.bounding_box()["y"] < top - 800
         box = panel.bounding_box()
         assert 800 < box["height"] < 1080 and 0 < box["x"] < box["x"] + box["width"] < 1920
         before = browsing.picture(panel)
@@ -54,6 +60,8 @@ def test_live_panels_and_no_code(browser, server):
         page.locator("summary", has_text="Code").wait_for()
         text = page.inner_text("body")
         assert "See the guide." in text and "def show_source" not in text
+        page.get_by_text("it ran: 42").wait_for()
+        assert not re.search("remark|hidden", page.inner_text("body"))
         assert page.get_by_role("link", name="the guide").count() == 0
         for _ in range(60):
             if browsing.get(kernel_url) == 404:
@@ -92,6 +100,25 @@ def test_the_tallest_panels_fit_a_small_projector(browser, server):
         page.locator("canvas[data-resting]").nth(1).wait_for()
         for panel in page.locator(".lecturelib-panel").all():
             assert 550 < panel.evaluate("box => box.scrollHeight") <= 720
+
+
+def test_the_lecture_turns_a_slide_at_a_time_and_each_fits_the_screen(browser, server):
+    url, token = server
+    on_screen = """selector => [...document.querySelectorAll(selector)].filter(element => {
+      const {top, bottom} = element.getBoundingClientRect();
+      return top >= -1 && bottom <= innerHeight && bottom > top;
+    }).length"""
+    with published.offline_page(browser, url, 1280, 720) as page:
+        page.goto(f"{url}/voila/render/18_the_lecture.ipynb?token={token}")
+        page.locator("canvas[data-resting]").nth(12).wait_for()
+        assert "Speaker" not in page.inner_text("body")
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        answers = 0
+        for _ in range(35):
+            assert page.evaluate(on_screen, "h1, h2") == 1
+            answers += page.evaluate(on_screen, "details")
+            page.keyboard.press("PageDown")
+        assert answers == page.locator("details").count() == 15
 
 
 def test_without_the_token_there_is_only_a_login_page(browser, server):

@@ -1,11 +1,14 @@
 """The book in a real browser, hosted below a sub-path with the rest of the network blocked."""
 
+import re
 import shutil
 
 import pytest
+from bs4 import BeautifulSoup
 
 from tests import published
 from tests.lessons import ROOT
+from tests.promises.interface import names
 from tests.published import MATHS_FAULTS, PAGE_FAULTS, offline_page, open_chapter, shown_frame
 
 pytestmark = pytest.mark.browser
@@ -49,11 +52,13 @@ def test_from_the_disk_a_slider_moves_and_an_answer_unfolds(browser, book):
         assert page.locator("mjx-container").count() > 100
         panel = page.locator("figure:has(input)").first
         picture, text = shown_frame(panel)
-        assert "Held fixed: shift along w = 0. your margin: 0.263" in text
+        assert "(°) 55 shift along w 0 reset your margin: 0.263" in text
         height = panel.bounding_box()["height"]
-        panel.locator("input").press("End")
+        angle, shift = panel.locator("input").all()
+        angle.fill("5")
+        shift.fill("5")
         assert shown_frame(panel)[0] != picture
-        assert "(°) 90 Held fixed: shift along w = 0. your margin: −" in shown_frame(panel)[1]
+        assert "(°) 14 shift along w −0.08 reset your margin: 0.627" in shown_frame(panel)[1]
         assert panel.bounding_box()["height"] == height
         answer = page.locator("article details").first
         assert answer.inner_text().strip() == "Answer"
@@ -89,3 +94,89 @@ def test_the_contents_open_on_a_phone(browser, url):
         page.locator(".bd-sidenav").get_by_text("1. Awkward").click(timeout=20_000)
         page.locator("article").get_by_text("the end").click()
         page.wait_for_url("**/02_other.html#the-last-section")
+
+
+def test_with_three_controls_each_moves_and_the_others_say_where_they_are(browser, url):
+    with offline_page(browser, url) as page:
+        fetched = set()
+        page.on("request", lambda request: ".webp" in request.url and fetched.add(request.url))
+        open_chapter(page, f"{url}02_other.html")
+        panel = page.locator("figure.panel")
+        panel.scroll_into_view_if_needed()
+        assert "got: 01x" in shown_frame(panel)[1] and len(fetched) == 1
+        panel.get_by_label("b", exact=True).fill("2")
+        assert "got: 02x" in shown_frame(panel)[1] and "Back at" not in shown_frame(panel)[1]
+        panel.locator("select").select_option("y")
+        assert re.search("b 1 k.*got: 01y Back at the start: b\\.", shown_frame(panel)[1])
+        panel.get_by_text("play").click()
+        panel.locator(".chosen", has_text="got: 21x").wait_for()
+        assert panel.locator("select").input_value() == "0"
+        panel.get_by_text("reset").click()
+        assert shown_frame(panel)[1].endswith("got: 01x")
+
+
+def test_a_picture_that_does_not_come_is_not_passed_off_with_new_numbers(browser, url):
+    page = browser.new_page()
+    open_chapter(page, f"{url}02_other.html")
+    page.route("**/*.webp", lambda route: route.abort())
+    page.get_by_label("b", exact=True).fill("2")
+    page.get_by_text("could not be loaded").wait_for()
+    assert "got: 02x" not in page.locator("figure.panel").inner_text()
+    page.close()
+
+
+def test_marked_cells_are_left_out(book):
+    text = BeautifulSoup((book / "02_other.html").read_bytes(), "html.parser").article.text
+    assert "it ran: 42" in text and "Imagine it." in text
+    assert not re.search("remark|hidden|Drag", text)
+
+
+def test_your_turn_does_not_ask_to_be_run(book):
+    html = (book / "05_hard_margin.html").read_text("utf-8")
+    assert "Write it on paper" in html and "run this cell" not in html
+
+
+@pytest.mark.parametrize("medium", ["screen", "print"])
+def test_long_lines_of_code_wrap(browser, url, medium):
+    with offline_page(browser, url, 800) as page:
+        page.emulate_media(media=medium)
+        open_chapter(page, f"{url}02_other.html")
+        code = page.locator("pre.code", has_text="def added")
+        assert code.evaluate("pre => pre.scrollWidth <= pre.clientWidth")
+
+
+def test_a_search_quotes_the_passage_and_leads_to_it(browser, url):
+    with offline_page(browser, url) as page:
+        open_chapter(page, f"{url}search.html?q=periwinkle+gamma")
+        result = page.locator("#search-results li", has_text="2. Other")
+        result.locator(".context mjx-container").wait_for()
+        assert re.fullmatch(
+            r"A periwinkle, \W*𝛾?\W* and a gamma ray\.", result.locator("p").inner_text()
+        )
+        result.locator("a").click()
+        page.wait_for_function("scrollY > 1000")
+        marks = page.locator("article .highlighted")
+        assert marks.all_inner_texts() == ["periwinkle", "gamma"]
+        assert 0 < marks.first.bounding_box()["y"] < 720
+        assert page.evaluate(MATHS_FAULTS) == []
+
+
+def test_choosing_a_section_closes_the_drawer_on_a_phone(browser, url):
+    with offline_page(browser, url, *PHONE) as page:
+        open_chapter(page, f"{url}02_other.html")
+        page.locator(".secondary-toggle:visible").click()
+        page.locator("dialog[open]").get_by_text("The last section").click()
+        page.wait_for_function("scrollY > 1000")
+        assert page.locator("dialog[open]").count() == 0
+
+
+def test_the_reference_has_every_public_name(book):
+    pages = [BeautifulSoup(p.read_bytes(), "html.parser") for p in book.glob("lecturelib-*.html")]
+    listed = {entry["id"] for page in pages for entry in page.select("dt[id]")}
+    # A name may stand on the page of the module that defines it, or of one that exports it.
+    public = {key.partition(":")[2] for key in names() if "course.cli" not in key}
+    missing = {name for name in public if not any(i.endswith(f".{name}") for i in listed)}
+    assert not missing
+    text = "".join(page.article.text for page in pages)
+    assert "Gaussian(gamma=1.0)" in text and "metadata_routing" not in text
+    assert " at 0x" not in text and not any(page.select(".problematic") for page in pages)

@@ -1,5 +1,7 @@
 """Decks in a real browser, opened from the disk with the network blocked."""
 
+import re
+
 import pytest
 
 from tests import published
@@ -13,7 +15,7 @@ pytestmark = pytest.mark.browser
 def decks(tmp_path_factory):
     top = tmp_path_factory.mktemp("decks")
     assert published.build(published.awkward_course(top / "course"), "slides", top / "made") == 0
-    assert published.build(ROOT, "slides", top / "real", "--lessons", 5) == 0
+    assert published.build(ROOT, "slides", top / "real", "--lessons", 5, 18) == 0
     return top
 
 
@@ -28,19 +30,47 @@ def awkward(page, decks, section=""):
     return page.locator("section.present")
 
 
-def test_a_real_lesson_fits_and_its_panels_move(page, decks):
-    open_deck(page, (decks / "real/05_hard_margin.html").as_uri())
+@pytest.mark.parametrize("name, count", [("05_hard_margin", 4), ("18_the_lecture", 17)])
+def test_a_real_lesson_fits_and_its_panels_move(page, decks, name, count):
+    open_deck(page, (decks / f"real/{name}.html").as_uri())
     assert page.locator("mjx-container").count() > 100
     assert page.evaluate(MATHS_FAULTS) == page.evaluate(SLIDE_FAULTS) == []
     sliders = page.locator("input[type=range]").all()
-    assert len(sliders) == 2  # one is a slider in the notebook, and one has only points
+    assert len(sliders) == count
     for slider in sliders:
         slider.evaluate("e => Reveal.slide(Reveal.getIndices(e.closest('section')).h, 0, 99)")
         panel = page.locator("section.present figure")
         before = shown_frame(panel)
-        slider.fill(slider.get_attribute("max"))
+        slider.fill("0")
         assert all(old != new for old, new in zip(before, shown_frame(panel)))
-    assert "hard margin" in panel.locator(".chosen .notice").inner_text()
+
+
+def test_the_lecture_prints_as_one_page_for_each_slide(page, decks):
+    open_deck(page, (decks / "real/18_the_lecture.html").as_uri())
+    assert page.evaluate("Reveal.getTotalSlides()") == 35  # none had to be split
+    assert page.locator("section > aside.notes").count() == 35
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 35
+    assert page.locator("details[open]").count() == 0
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    text = page.inner_text("body")
+    assert "No point can push harder" in text and "Rougher." in text and "Speaker" not in text
+
+
+def test_notes_reach_the_speaker_alone(page, decks):
+    open_deck(page, (decks / "made/02_other.html").as_uri())
+    assert "it ran: 42" in page.inner_text("body") and "remark" not in page.inner_text("body")
+    assert "hidden" not in page.locator(".slides").text_content()
+    with page.expect_popup() as opened:
+        page.keyboard.press("s")
+    opened.value.get_by_text("A remark for the speaker.").wait_for()
+
+
+def test_the_help_lists_our_keys(page, decks):
+    awkward(page, decks)
+    page.keyboard.press("Shift+?")
+    listed = page.locator(".overlay-help, .r-overlay-help").inner_text()
+    assert all(words in listed for words in ("the answer", "the code", "underlined control"))
 
 
 def test_no_link_is_broken(decks):
@@ -97,16 +127,23 @@ def test_keys_move_the_slider_and_show_the_code(page, decks):
         "Reveal.slide(Reveal.getIndices(document.querySelector('section:has(figure)')).h, 0, 99)"
     )
     panel = slide.locator("figure")
-    assert shown_frame(panel)[1] == "height 3 Held fixed: across = 5. <i>twice</i>: 6"
+    assert shown_frame(panel)[1] == "height 3 across 5 reset <i>twice</i>: 6"
     page.keyboard.press("+")
     assert shown_frame(panel)[1].endswith("</i>: 8")
+    page.keyboard.press("2")
+    page.keyboard.press("-")
+    assert shown_frame(panel)[1].startswith("height 4 across 4")
     page.keyboard.press("c")
     assert "def level" in page.locator("dialog[open]").inner_text()
     page.keyboard.press("c")
-    panel.locator("input").click(position={"x": 2, "y": 10})
+    panel.locator("input").first.click(position={"x": 2, "y": 10})
     assert shown_frame(panel)[1].endswith("</i>: 2")
     here = page.evaluate("Reveal.getIndices().h")
     page.keyboard.press("PageDown")  # a clicker still works after the mouse has moved a slider
+    assert page.evaluate("Reveal.getIndices().h") == here + 1
+    page.keyboard.press("PageUp")
+    panel.locator("input").first.focus()  # as by Tab
+    page.keyboard.press("Space")
     assert page.evaluate("Reveal.getIndices().h") == here + 1
 
 

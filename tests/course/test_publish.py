@@ -1,4 +1,4 @@
-"""Publishing, with no browser: the output folder, the frames, the Markdown and the reference."""
+"""Publishing, with no browser: the output folder, the Markdown and the slides' ideas."""
 
 import io
 import sys
@@ -8,16 +8,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-import lecturelib
 from lecturelib.course._errors import CourseError
 from lecturelib.course._publish import markup, present
 from lecturelib.course._publish.course import choose_lessons, course_folder
 from lecturelib.course._publish.folder import RECORD, building
-from lecturelib.course._publish.in_kernel import MOST_FRAMES, frames_of
+from lecturelib.course._publish.in_kernel import frames_of
 from lecturelib.course._publish.lessons import Cell, Page
-from lecturelib.course._publish.reference import reference
 from lecturelib.course._publish.slides import ideas
-from lecturelib.show import LogSlider, Menu, Panel, Player, Points, Slider
+from lecturelib.show import Panel
 from tests.published import broken_links, build, write_lesson
 
 
@@ -62,9 +60,16 @@ def test_a_failing_lesson_is_named_and_keeps_the_old_build(tmp_path, capsys):
     write_lesson(tmp_path, "03_faulty", ">>> 1 / 0")
     assert build(tmp_path, "slides", "out") == 1
     said = capsys.readouterr()
-    assert "[1/1] Running 03_faulty" in said.out
+    assert "Running 1 lesson" in said.out
     assert "03_faulty.ipynb failed" in said.err and "ZeroDivisionError" in said.err
     assert listing(tmp_path / "out") == {"old": "1"}
+
+
+def test_a_failure_among_lessons_that_run_side_by_side_is_named(tmp_path, capsys):
+    write_lesson(tmp_path, "02_sound", ">>> 1")
+    write_lesson(tmp_path, "03_faulty", ">>> 1 / 0")
+    assert build(tmp_path, "slides", "out") == 1
+    assert "03_faulty.ipynb failed" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("command", [["site", "out", "--lessons"], ["present"]])
@@ -110,37 +115,6 @@ def test_the_projector_is_private_whatever_voila_is_configured_to_do(tmp_path, m
     assert app.display_url == f"http://127.0.0.1:8866/voila/render/03_mine.ipynb?token={app.token}"
 
 
-@pytest.mark.parametrize(
-    "control",
-    [
-        Slider("x", -1, 1, 0.37, step=0.01),
-        Slider("x", 1, 3, 3),
-        Player("x", 48, start=1),
-        LogSlider("x", 0.01, 1e6, 1, infinity=True),
-    ],
-)
-def test_frames_have_both_ends_and_the_start(control):
-    panel = Panel(lambda ax, x, k: {"got": x}, x=control, k=Menu("kind", ["a", "b"], "b"), height=2)
-    made = frames_of(panel)
-    names = [frame["name"] for frame in made["frames"]]
-    assert len(set(names)) == len(names) <= MOST_FRAMES + 1
-    assert (names[0], names[-1]) == (control.names[0], control.names[-1])
-    assert names[made["start"]] == control.names[control.index]
-    assert names == [dict(frame["numbers"])["got"] for frame in made["frames"]]
-    assert made["fixed"] == ["kind = b"]
-
-
-@pytest.mark.parametrize("t, count", [([1, 1, -1, -1], 4), (None, 4), (None, 1)])
-def test_with_only_points_one_of_them_moves_within_the_view(t, count):
-    X, seen = np.array([[0.0, 0.0], [-1, 1], [1, 1], [1.5, -2]])[:count], []
-    points = Points(X, t, xlim=(-2, 2), ylim=(-2, 2))
-    made = frames_of(Panel(lambda ax, p: seen.append(p[0] if t else p), p=points, height=2))
-    del seen[0]  # the start, which sets the layout
-    assert np.array_equal(seen[made["start"]], X)
-    assert (np.ptp(seen, axis=0).max(axis=1) > 0).sum() == 1
-    assert np.ptp(seen, axis=0).max() > 2 and np.abs(seen).max() <= 2
-
-
 def test_a_training_panel_is_recorded_like_any_other(tmp_path):
     code = """>>>
 from lecturelib.show import Slider
@@ -159,7 +133,7 @@ def test_a_frame_is_a_small_likeness():
     made = frames_of(Panel(draw))
     (content,) = [b64decode(frame["webp"]) for frame in made["frames"]]
     image = Image.open(io.BytesIO(content))
-    assert image.size == made["size"] and len(content) < 10_000 and not made["label"]
+    assert image.size == made["size"] and len(content) < 10_000 and not made["controls"]
     assert np.allclose(image.getpixel((400, 150)), (0, 0x72, 0xB2), atol=4)
 
 
@@ -196,14 +170,6 @@ def test_where_one_idea_ends_and_the_next_begins():
         ("Two", ["p"]),
     ]
     assert found[1].question.text == "Will it?"
-
-
-def test_the_reference_has_every_public_name():
-    blocks = [block for page in reference() for block in page.cells[0].blocks]
-    assert {block.text for block in blocks if block.name == "h2"} >= {*lecturelib.__all__, "Panel"}
-    text = "".join(block.text for block in blocks)
-    assert "Gaussian(gamma=1.0)" in text and ".from_sigma(sigma)" in text
-    assert " at 0x" not in text
 
 
 def test_the_link_check_notices_what_is_broken(tmp_path):

@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from lecturelib._common.files import COURSE_ROOT
 from lecturelib.course._errors import CourseError
@@ -50,8 +49,3 @@ def choose_lessons(course: Path, numbers: list[int] | None) -> list[Path]:
             f"There is no lesson {min(unknown)}. Choose from {', '.join(map(str, known))}."
         )
     return [path for path in paths if not numbers or int(path.name[:2]) in numbers]
-
-
-def without_your_turn(cells: list[Any]) -> list[Any]:
-    """For slides and the projector, where there is no code to write in."""
-    return [cell for cell in cells if "your-turn" not in cell.metadata.get("tags", [])]

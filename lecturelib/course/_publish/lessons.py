@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 from base64 import b64decode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -12,19 +12,22 @@ from urllib.parse import quote, unquote, urlsplit
 
 import nbformat
 from bs4 import Tag
+from joblib import Parallel, cpu_count, delayed
 
 from lecturelib.course._notebooks import WIDGET_MIME, execute, read_notebook
-from lecturelib.course._publish import markup
-from lecturelib.course._publish.course import ASSETS, package_folder, without_your_turn
+from lecturelib.course._publish import marks, markup
+from lecturelib.course._publish.course import ASSETS, package_folder
 from lecturelib.course._publish.in_kernel import FRAMES_MIME
 
 TITLE = "Kernel methods"
 MATHJAX = "sphinx-mathjax-offline"
-PRELUDE = "from lecturelib.course._publish import in_kernel as _publish\n_publish.record_panels()"
+RECORD = "import lecturelib.course._publish.in_kernel as _publish\n_publish.record_panels(**{!r})"
+MOST_KERNELS = 4  # at once: each may hold a gigabyte of frames
 # A link never publishes anything else: homework/source has the solutions.
 DOWNLOADS = ("data", "homework/release")
 PICTURES = {"image/png": "png", "image/jpeg": "jpg"}
 NEEDS_PYTHON = '<p class="aside">These controls need Python. Open the notebook to use them.</p>'
+ON_PAPER = '<p class="aside">Write it on paper. In the notebook, this cell checks your answer.</p>'
 
 
 @dataclass
@@ -33,6 +36,7 @@ class Cell:
 
     blocks: list[Tag]
     code: str | None = None
+    role: str = ""  # see marks.role
 
 
 @dataclass
@@ -54,17 +58,22 @@ class Publisher:
         self.course, self.out, self.names = course, out, names
         self.static = out / "_static"
         self.static.mkdir()
-        for name in ("lesson.css", "lesson.js"):
+        for name in ("lesson.css", "lesson.js", "frames.js"):
             shutil.copyfile(ASSETS / name, self.static / name)
         mathjax = package_folder(MATHJAX) / "static/mathjax/tex-svg-full.js"  # needs no fonts
         shutil.copyfile(mathjax, self.static / "mathjax.js")
 
-    def lessons(self, paths: list[Path], your_turn: bool = True) -> list[Page]:
+    def lessons(self, paths: list[Path], leave_out: set[str]) -> list[Page]:
+        """`leave_out` has the roles of the cells that are not wanted."""
+        print(f"Running {len(paths)} lesson(s), and drawing their frames ...", flush=True)
+        kernels = Parallel(min(len(paths), cpu_count(), MOST_KERNELS), return_as="generator")
         pages = []
-        for n, path in enumerate(paths, 1):
-            print(f"[{n}/{len(paths)}] Running {path.name}, and drawing its frames", flush=True)
-            cells = run(path) if your_turn else without_your_turn(run(path))
-            pages.append(Page(self.names[path], [self._cell(cell, path) for cell in cells]))
+        for n, cells in enumerate(kernels(delayed(run)(path) for path in paths)):
+            path = paths[n]
+            print(f"[{n + 1}/{len(paths)}] {path.name}", flush=True)
+            kept = [cell for cell in cells if marks.role(cell) not in leave_out]
+            made = [replace(self._cell(cell, path), role=marks.role(cell)) for cell in kept]
+            pages.append(Page(self.names[path], made))
         return pages
 
     def prose(self, text: str, path: Path) -> Cell:
@@ -81,8 +90,10 @@ class Publisher:
             html = "".join(self._output(output) for output in cell.outputs)
             if _lost_controls(cell.outputs):
                 html += NEEDS_PYTHON
+            if marks.role(cell) == "your-turn":
+                html = ON_PAPER
             return Cell(markup.blocks(html), cell.source)
-        text = cell.source if cell.cell_type == "markdown" else ""
+        text = marks.without_python(cell) if cell.cell_type == "markdown" else ""
         for name, bundle in cell.get("attachments", {}).items():
             for mime, content in bundle.items():
                 text = text.replace(f"attachment:{name}", f"data:{mime};base64,{content}")
@@ -107,7 +118,7 @@ class Publisher:
         return markup.printed(text) if text.strip() else ""
 
     def _panel(self, panel: dict[str, Any]) -> str:
-        """The first picture. lesson.js adds the slider and the numbers."""
+        """The first picture. frames.js adds the controls and the numbers."""
         frames = [
             {key: value for key, value in frame.items() if key != "webp"}
             | {"src": self._store(b64decode(frame["webp"]), "webp")}
@@ -116,7 +127,7 @@ class Publisher:
         width, height = panel["size"]
         return (
             f'<figure class="panel" data-panel="{escape(json.dumps(panel | {"frames": frames}))}">'
-            f'<img src="{frames[panel["start"]]["src"]}" alt="{escape(panel["alt"])}" '
+            f'<img src="{frames[0]["src"]}" alt="{escape(panel["alt"])}" '
             f'width="{width}" height="{height}"></figure>'
         )
 
@@ -171,9 +182,12 @@ def _local(href: str, page: Path) -> Path | None:
 def run(path: Path) -> list[Any]:
     """The notebook's cells, freshly run. The file is not changed."""
     notebook = read_notebook(path)
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(PRELUDE))
+    cells, notebook.cells = notebook.cells, []
+    for cell in cells:
+        if cell.cell_type == "code":
+            notebook.cells += [nbformat.v4.new_code_cell(RECORD.format(marks.plan(cell))), cell]
     execute(notebook, path)
-    return list(notebook.cells[1:])
+    return list(cells)
 
 
 def contents(pages: list[Page]) -> str:

@@ -22,7 +22,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 def markdown(text: str) -> list[Tag]:
     """The blocks of `text`. The maths is set aside first, so that its * and | stay as they are."""
-    maths: list[str] = []
+    maths: list[str] = []  # "nohighlight" keeps the book's search from cutting into the TeX
 
     def set_aside(match: re.Match[str]) -> str:
         tex = match["display"] or match["environment"] or match["inline"]
@@ -31,7 +31,9 @@ def markdown(text: str) -> list[Tag]:
         if text[text.rfind("\n", 0, match.start()) + 1 :].startswith(">"):
             tex = tex.replace("\n>", "\n")
         if match["inline"]:  # with its punctuation, which must not start a line
-            maths.append(rf'<span class="maths">\({escape(tex)}\){match["stop"]}</span>')
+            maths.append(
+                rf'<span class="maths nohighlight">\({escape(tex)}\){match["stop"]}</span>'
+            )
         else:
             maths.append(_equation(tex))
         return f"\ue000{len(maths) - 1}\ue001"  # private-use characters, which no text has
@@ -74,7 +76,8 @@ def _equation(tex: str) -> str:
     number = ""
     if tex.count(r"\tag") == 1 and (tag := re.search(r"\\tag\{([\w.]+)\}", tex)):
         tex, number = tex.replace(tag[0], ""), f'<span class="number">({tag[1]})</span>'
-    return rf'<span class="equation"><span class="formula">\[{escape(tex)}\]</span>{number}</span>'
+    formula = rf'<span class="formula nohighlight">\[{escape(tex)}\]</span>'
+    return f'<span class="equation">{formula}{number}</span>'
 
 
 def _fence(code: str, language: str, _: str) -> str:

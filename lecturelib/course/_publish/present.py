@@ -15,14 +15,11 @@ from traitlets.config import Config
 from voila.app import Voila
 
 from lecturelib.course._lab import use_this_environment
-from lecturelib.course._publish.course import (
-    ASSETS,
-    choose_lessons,
-    course_folder,
-    without_your_turn,
-)
+from lecturelib.course._publish import marks
+from lecturelib.course._publish.course import ASSETS, choose_lessons, course_folder
 
 PRELUDE = "from lecturelib.course._publish import in_kernel as _publish\n_publish.fold_source()"
+SLIDE_START = '<div class="lecturelib-slide"></div>\n\n'  # the template's keys go to these
 
 
 class Projector(Voila):
@@ -61,8 +58,16 @@ def present(number: int, port: int, open_browser: bool) -> None:
 def _prepare(request: Any, notebook: Any, cwd: str) -> None:
     # Reading this sets the cookie that a page needs to stop its kernel when it closes.
     _ = request.xsrf_token
-    # Only the notebooks' folder is served, so a link that leaves it becomes plain text.
+    cells = [nbformat.v4.new_code_cell(PRELUDE)]
     for cell in notebook.cells:
+        role = marks.role(cell)
+        if role in ("notes", "skip") and cell.cell_type == "code":  # later cells may need it
+            cell.source = f"%%capture\n{cell.source}\n"
+        elif role in ("notes", "skip", "your-turn"):
+            continue
         if cell.cell_type == "markdown":
-            cell.source = re.sub(r"(?<!!)\[([^][]+)\]\(\.\./[^)]*\)", r"\1", cell.source)
-    notebook.cells = [nbformat.v4.new_code_cell(PRELUDE), *without_your_turn(notebook.cells)]
+            # Only the notebooks' folder is served, so a link that leaves it becomes plain text.
+            text = re.sub(r"(?<!!)\[([^][]+)\]\(\.\./[^)]*\)", r"\1", cell.source)
+            cell.source = SLIDE_START * (role == "slide") + text
+        cells.append(cell)
+    notebook.cells = cells

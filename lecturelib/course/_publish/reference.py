@@ -1,78 +1,77 @@
-"""The library's reference, from its signatures and docstrings."""
+"""The library's reference, by Sphinx's autodoc. To Sphinx, this module is an extension."""
 
 import importlib
 import inspect
 import pkgutil
 import re
-from collections.abc import Iterator
-from html import escape
-from types import ModuleType
+import textwrap
 from typing import Any
 
 import lecturelib
-from lecturelib.course._publish import markup
-from lecturelib.course._publish.lessons import Cell, Page
 
-WIDTH = 80
+SETTINGS = {
+    "add_module_names": False,
+    "autodoc_inherit_docstrings": False,
+    "autodoc_member_order": "bysource",
+    "autodoc_preserve_defaults": True,
+    "autodoc_typehints": "none",  # those of arrays take several lines each
+    "default_role": "literal",
+    "highlight_language": "none",
+    "maximum_signature_line_length": 80,
+    "toc_object_entries_show_parents": "hide",
+}
+PAGE = """{name}
+{line}
 
-
-def reference() -> list[Page]:
-    """A page for each public module or subpackage."""
-    pages = []
-    for found in pkgutil.iter_modules(lecturelib.__path__, "lecturelib."):
-        if "._" not in found.name and found.name != "lecturelib.course":
-            module = importlib.import_module(found.name)
-            html = f"<h1>{found.name}</h1>{_prose(module.__doc__)}"
-            for name, item in _members(module):
-                html += f"<h2>{name}</h2>{_entry(name, item)}"
-            pages.append(Page(found.name.replace(".", "-"), [Cell(markup.blocks(html))]))
-    return pages
-
-
-def _members(module: ModuleType) -> Iterator[tuple[str, Any]]:
-    """What the module exports, or else what it defines."""
-    for name in getattr(module, "__all__", vars(module)):
-        item = getattr(module, name)
-        documented = inspect.isclass(item) or inspect.isfunction(inspect.unwrap(item))
-        if documented and name[0] != "_" and item.__module__.startswith(module.__name__):
-            yield name, item
+.. automodule:: {name}
+   :members:
+   :undoc-members:
+   :inherited-members:
+"""
+INNER_PARTS = ("lecturelib.course.cli", "lecturelib.show.style")
 
 
-def _entry(name: str, item: Any) -> str:
-    html = markup.python(_signature(name, item)) + _prose(item.__doc__)
-    if not inspect.isclass(item):
-        return html
-    ours = [base for base in item.__mro__ if base.__module__.startswith("lecturelib.")]
-    for key in dict.fromkeys(key for base in ours for key in vars(base) if key[0] != "_"):
-        member = getattr(item, key, None)
-        if isinstance(member, property):
-            html += _member(key, member.__doc__)
-        elif inspect.isroutine(member) and member.__module__.startswith("lecturelib."):
-            html += _member(_signature(key, member), inspect.getdoc(member))
-    return html
+def pages() -> dict[str, str]:
+    """A page for each public module, unless its names are on the page of its subpackage."""
+    names = (found.name for found in pkgutil.walk_packages(lecturelib.__path__, "lecturelib."))
+    return {
+        name.replace(".", "-"): PAGE.format(name=name, line="=" * len(name))
+        for name in names
+        if "._" not in name and name not in INNER_PARTS and not _is_exported(name)
+    }
 
 
-def _member(signature: str, doc: str | None) -> str:
-    return f'<div class="member">{markup.python("." + signature)}{_prose(doc)}</div>'
+def _is_exported(name: str) -> bool:
+    parent = importlib.import_module(name.rpartition(".")[0])
+    homes = {getattr(getattr(parent, key), "__module__", "") for key in parent.__all__}
+    return parent is not lecturelib and name in homes
 
 
-def _signature(name: str, item: Any) -> str:
-    """With no annotations: those of arrays take several lines each."""
-    try:
-        parameters = inspect.signature(item).parameters.values()
-    except ValueError:  # an exception class has none
-        return f"{name}({item.__base__.__name__})"
-    bare = [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
-    text = re.sub(r"<function (\S+) at \w+>", r"\1", f"{name}{inspect.Signature(bare)}")
-    return text if len(text) <= WIDTH else re.sub(r"(^\w+\(|,(?= \w+=)) ?", r"\1\n    ", text)
+def setup(app: Any) -> None:
+    app.setup_extension("sphinx.ext.autodoc")
+    app.connect("autodoc-process-docstring", _as_rst)
+    app.connect("autodoc-skip-member", _is_foreign)
 
 
-def _prose(doc: str | None) -> str:
+def _is_foreign(app: Any, what: str, name: str, item: Any, skip: bool, options: Any) -> bool:
+    """Leave out what a class has from scikit-learn or from Python."""
+    home = getattr(getattr(item, "fget", item), "__module__", None) or ""
+    borrowed = inspect.isroutine(item) or inspect.isdatadescriptor(item)
+    is_field = type(item).__name__ == "_tuplegetter"  # of a NamedTuple
+    return skip or (borrowed and not is_field and not home.startswith("lecturelib"))
+
+
+def _as_rst(app: Any, what: str, name: str, item: Any, options: Any, lines: list[str]) -> None:
     """Docstrings are plain text with `code`. A paragraph with indented lines keeps its layout."""
-    html = ""
-    for paragraph in filter(None, inspect.cleandoc(doc or "").split("\n\n")):
-        if re.search(r"^( |- )|\S {3}", paragraph, re.MULTILINE):
-            html += markup.printed(paragraph)
+    paragraphs = []
+    for text in "\n".join(lines).split("\n\n"):
+        if re.search(r"^( |- )|\S {3}", text, re.MULTILINE):
+            paragraphs.append(f"::\n\n{textwrap.indent(text, '   ')}")
         else:
-            html += "<p>" + re.sub("`([^`]+)`", r"<code>\1</code>", escape(paragraph)) + "</p>"
-    return html
+            paragraphs.append(re.sub(r"(`[^`]+`)|([*|_\\])", _escaped, text))
+    lines[:] = [*"\n\n".join(paragraphs).split("\n"), ""]
+
+
+def _escaped(match: re.Match[str]) -> str:
+    """Escaped spaces let `code` touch its neighbours. Any other markup is only text."""
+    return rf"\ {match[1]}\ " if match[1] else rf"\{match[2]}"

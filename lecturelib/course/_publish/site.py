@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import tempfile
 import textwrap
 from pathlib import Path
@@ -9,16 +10,16 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace
 
-from lecturelib.course._publish import markup
-from lecturelib.course._publish.course import choose_lessons, course_folder
+from lecturelib.course._publish import markup, reference
+from lecturelib.course._publish.course import ASSETS, choose_lessons, course_folder
 from lecturelib.course._publish.folder import building
 from lecturelib.course._publish.lessons import TITLE, Cell, Page, Publisher, contents
-from lecturelib.course._publish.reference import reference
 
 WELCOME = f"""<h1>{TITLE}</h1>
 <p>Each lesson derives a method one step at a time, checks it in a few lines of NumPy, and gives
-you a picture to move. In this book one slider of each picture moves, over frames that were drawn
-in advance. In the notebooks every control is live, and you can change the code.</p>"""
+you a picture to move. In this book the sliders and menus move over pictures that were drawn in
+advance, so they take larger steps. In the notebooks you can also drag the points and change the
+code.</p>"""
 SETTINGS = {
     "project": TITLE,
     "html_title": TITLE,
@@ -30,10 +31,12 @@ SETTINGS = {
     },
     "html_context": {"default_mode": "light"},
     "html_css_files": ["lesson.css"],
-    "html_js_files": ["lesson.js", ("mathjax.js", {"defer": "defer"})],
+    "html_js_files": ["lesson.js", "frames.js", "book.js", ("mathjax.js", {"defer": "defer"})],
     "html_copy_source": False,
     "html_use_index": False,
     "smartquotes": False,
+    "extensions": [reference.__name__],
+    **reference.SETTINGS,
 }
 
 
@@ -44,14 +47,16 @@ def build_site(out: Path, numbers: list[int] | None) -> None:
             guides = _linked_guides(course, paths)
             names = {path: path.stem for path in paths} | {p: f"guide-{p.stem}" for p in guides}
             publisher = Publisher(course, draft, names)
-            lessons = publisher.lessons(paths)
+            lessons = publisher.lessons(paths, leave_out={"skip", "notes"})
             print("Writing the pages and the search index ...", flush=True)
             texts = {path: path.read_text(encoding="utf-8") for path in guides}
+            pages = [Page(names[p], [publisher.prose(text, p)]) for p, text in texts.items()]
             parts = {
-                "Lessons": lessons,
-                "Guides": [Page(names[p], [publisher.prose(text, p)]) for p, text in texts.items()],
-                "Library reference": reference(),
+                "Lessons": {page.name: _rst(page) for page in lessons},
+                "Guides": {page.name: _rst(page) for page in pages},
+                "Library reference": reference.pages(),
             }
+            shutil.copyfile(ASSETS / "book.js", publisher.static / "book.js")
             _bind(Page("index", [Cell(markup.blocks(WELCOME + contents(lessons)))]), parts, draft)
 
 
@@ -60,15 +65,16 @@ def _linked_guides(course: Path, lessons: list[Path]) -> list[Path]:
     return [path for path in sorted(course.glob("docs/*.md")) if f"(../docs/{path.name}" in text]
 
 
-def _bind(front: Page, parts: dict[str, list[Page]], out: Path) -> None:
+def _bind(front: Page, parts: dict[str, dict[str, str]], out: Path) -> None:
+    """`parts` has, under each caption, the reStructuredText of each page by its name."""
     with tempfile.TemporaryDirectory() as name, docutils_namespace():
         source, index = Path(name), _rst(front)
         for caption, pages in parts.items():
             if pages:
                 index += f"\n.. toctree::\n   :hidden:\n   :caption: {caption}\n\n"
-            for page in pages:
-                index += f"   {page.name}\n"
-                (source / f"{page.name}.rst").write_text(_rst(page), encoding="utf-8")
+            for page, text in pages.items():
+                index += f"   {page}\n"
+                (source / f"{page}.rst").write_text(text, encoding="utf-8")
         (source / "index.rst").write_text(index, encoding="utf-8")
         (source / "conf.py").write_text("\n".join(f"{k} = {v!r}" for k, v in SETTINGS.items()))
         Sphinx(source, source, out, source / ".doctrees", "html", status=io.StringIO()).build()

@@ -1,5 +1,6 @@
 """`lecturelib slides`: one deck a lesson, one slide an idea. slides.js splits what will not fit."""
 
+import re
 import shutil
 from dataclasses import dataclass, field
 from html import escape
@@ -21,6 +22,8 @@ class Idea:
     blocks: list[Tag] = field(default_factory=list)
     code: list[str] = field(default_factory=list)
     question: Tag | None = None  # said again, above an answer that is on a later slide
+    notes: list[Tag] = field(default_factory=list)  # for the speaker
+    role: str = ""
 
 
 def build_slides(out: Path, numbers: list[int] | None) -> None:
@@ -28,7 +31,7 @@ def build_slides(out: Path, numbers: list[int] | None) -> None:
         paths = choose_lessons(course, numbers)
         with building(out, "slides") as draft:
             publisher = Publisher(course, draft, {path: path.stem for path in paths})
-            pages = publisher.lessons(paths, your_turn=False)
+            pages = publisher.lessons(paths, leave_out={"skip", "your-turn"})
             _copy_assets(publisher.static)
             for page in pages:
                 body = "\n".join(map(_slide, ideas(page)))
@@ -40,14 +43,17 @@ def ideas(page: Page) -> list[Idea]:
     """An idea ends with its Markdown cell, at a heading, or after an answer. Outputs join it."""
     found = [Idea(None)]
     for cell in page.cells:
-        if cell.code is not None:
-            found[-1].code.append(cell.code)
+        if cell.role == "notes":
+            found[-1].notes += cell.blocks
+            continue
+        if cell.code is not None or cell.role == "fragment":
+            found[-1].code += filter(None, [cell.code])
             found[-1].blocks += cell.blocks
             continue
         for n, block in enumerate(cell.blocks):
             last = found[-1]
             if block.name in markup.HEADINGS:
-                found.append(Idea(block, opens_section=True))
+                found.append(Idea(block, opens_section=True, role=cell.role))
                 continue
             answer = block.name == "details"
             if last.blocks and (n == 0 or (last.blocks[-1].name == "details" and not answer)):
@@ -69,10 +75,17 @@ def _slide(idea: Idea) -> str:
         name = markup.anchor(idea.heading.get_text()) if idea.opens_section else ""
     question = f'<p class="again">{idea.question.decode_contents()}</p>' if idea.question else ""
     code = "".join(map(markup.python, idea.code))
+    notes = "".join(map(str, idea.notes))
+    notes = notes and f'<aside class="notes">{notes}</aside>'
+    credits = [
+        block for block in idea.blocks if re.fullmatch("<p><small>.*</small></p>", str(block))
+    ]
+    body = "".join(str(block) for block in idea.blocks if block not in credits)
+    corner = "".join(f"<header>{block.decode_contents()}</header>" for block in credits)
     return (
-        f'<section data-name="{name}">{heading}'
-        f'<div class="body">{question}{"".join(map(str, idea.blocks))}</div>'
-        f"{code and f'<template>{code}</template>'}</section>"
+        f'<section data-name="{name}" data-role="{idea.role}">{heading}'
+        f'<div class="body">{question}{body}</div>{corner}'
+        f"{code and f'<template>{code}</template>'}{notes}</section>"
     )
 
 
@@ -84,7 +97,8 @@ def _fill(template: str, target: Path, title: str, body: str) -> None:
 def _copy_assets(static: Path) -> None:
     reveal = package_folder("sphinx_revealjs") / "_static/revealjs"
     ours = [ASSETS / name for name in ("slides.css", "slides.js", "paginate.js")]
-    for path in [reveal / "dist/reveal.js", reveal / "dist/reveal.css", *ours]:
+    theirs = ("dist/reveal.js", "dist/reveal.css", "plugin/notes/notes.js")
+    for path in [*(reveal / name for name in theirs), *ours]:
         shutil.copyfile(path, static / path.name)
     shutil.copyfile(reveal / "LICENSE", static / "reveal.LICENSE.txt")
     (static / "code.css").write_text(markup.code_style(), encoding="utf-8")

@@ -82,7 +82,7 @@ function splitSlide(slide) {
   const heading = document.createElement("h2");
   heading.append(...slide.firstElementChild.cloneNode(true).childNodes);
   Object.assign(next.dataset, { name: "", continued: "" });
-  next.append(heading, rest, ...[...slide.querySelectorAll("template")].map((t) => t.cloneNode(true)));
+  next.append(heading, rest, ...[...slide.querySelectorAll("template, aside.notes")].map((t) => t.cloneNode(true)));
   slide.after(next);
   return next;
 }

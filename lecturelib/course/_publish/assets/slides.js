@@ -1,5 +1,12 @@
 // Starts a deck: splits the slides, marks the steps, and binds the keys.
 
+const KEYS = {
+  A: "Show or hide the answer",
+  C: "Show the code",
+  "−  ,  +": "Move the underlined control",
+  "1 to 9": "Choose the control to move",
+};
+
 const onThisSlide = (selector) => [...Reveal.getCurrentSlide().querySelectorAll(selector)];
 
 function markSteps(slide) {
@@ -33,10 +40,16 @@ function toggleCode() {
   dialog.showModal();
 }
 
-function nudgeSlider(steps) {
-  for (const slider of onThisSlide("input[type=range]")) {
-    slider.stepUp(steps);
-    slider.dispatchEvent(new Event("input"));
+// The keys − and + move one control of a panel: the last that was chosen or touched.
+function chooseControl(label) {
+  for (const other of label?.parentElement.children ?? []) other.classList.toggle("keyed", other === label);
+}
+
+function nudgeControl(steps) {
+  for (const input of onThisSlide(".keyed :is(input, select)")) {
+    const last = input.options ? input.length - 1 : input.max;
+    input.value = Math.max(0, Math.min(last, Number(input.value) + steps));
+    input.dispatchEvent(new Event("input"));
   }
 }
 
@@ -46,8 +59,28 @@ function onKey(event) {
   if (key === "c") toggleCode();
   else if (document.querySelector("dialog").open) return;
   else if (key === "a") toggleAnswer();
-  else if (key === "-") nudgeSlider(-1);
-  else if (key === "+" || key === "=") nudgeSlider(1);
+  else if (key === "-") nudgeControl(-1);
+  else if (key === "+" || key === "=") nudgeControl(1);
+  else if (/^[1-9]$/.test(key)) chooseControl(onThisSlide(".settings label")[key - 1]);
+}
+
+// reveal.js ignores the keys while a control has them. Take back those that turn the page.
+function leaveControl(event) {
+  if (event.target.matches("input, select") && /^( |PageDown|PageUp)$/.test(event.key)) {
+    event.preventDefault();
+    event.target.blur();
+  }
+}
+
+// On paper nobody can ask for an answer, so all are shown.
+function prepareToPrint() {
+  const closed = [...document.querySelectorAll("details:not([open])")];
+  const print = (printing) => {
+    document.documentElement.classList.toggle("print-pdf", printing);
+    for (const answer of closed) answer.open = printing;
+  };
+  print(true);
+  addEventListener("afterprint", () => print(false), { once: true });
 }
 
 async function startDeck() {
@@ -72,17 +105,24 @@ async function startDeck() {
     slideNumber: "c/t",
     transition: "none",
     scrollActivationWidth: null,
+    plugins: [RevealNotes],
     keyboard: { 65: null, 67: null },
     keyboardCondition: () => !dialog.open,
   });
+  for (const [keys, does] of Object.entries(KEYS)) Reveal.registerKeyboardShortcut(keys, does);
   Reveal.on("slidechanged", offerCode);
   offerCode();
   button.addEventListener("click", toggleCode);
   dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
   addEventListener("keydown", onKey);
+  addEventListener("keydown", leaveControl, true);
+  addEventListener("beforeprint", prepareToPrint);
+  slides.addEventListener("focusin", ({ target }) => chooseControl(target.closest("label")));
+  slides.querySelectorAll(".settings label:first-of-type").forEach(chooseControl);
   slides.addEventListener("toggle", followAnswer, true);
   // After a click, give the keys back to the deck, so that a presenter's clicker still works.
-  addEventListener("click", (event) => event.detail && !dialog.open && document.activeElement.blur());
+  const release = () => dialog.open || document.activeElement.blur();
+  addEventListener("click", (event) => event.detail && !event.target.closest("label:has(select)") && release());
   for (const figure of slides.querySelectorAll("figure")) figure.dataset.preventSwipe = "";
 }
 
