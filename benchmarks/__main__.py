@@ -1,6 +1,6 @@
 import argparse
 
-from benchmarks import fits, memory, panels
+from benchmarks import fits, hub, memory, panels
 
 PARTS = {
     "slider": panels.slider_to_picture,
@@ -13,6 +13,7 @@ PARTS = {
     "rvm": fits.relevance_vectors,
     "ridge": fits.ridge,
     "memory": memory.by_size,
+    "hub": hub.a_class_at_once,
     "drag": panels.long_drag,
 }
 

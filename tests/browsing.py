@@ -44,8 +44,8 @@ def free_port():
 
 
 @contextlib.contextmanager
-def listening(module, *arguments, port, **variables):
-    """Run `python -m MODULE`, with Jupyter settings of its own, and wait until it has the port."""
+def listening(module, *arguments, port, ready=lambda: True, **variables):
+    """Run `python -m MODULE`, with Jupyter settings of its own. Wait for its port and `ready`."""
     with tempfile.TemporaryDirectory() as home, open(Path(home, "log"), "w") as log:
         private = {f"JUPYTER_{kind}_DIR": home for kind in ("CONFIG", "DATA", "RUNTIME")}
         server = subprocess.Popen(
@@ -58,7 +58,7 @@ def listening(module, *arguments, port, **variables):
         try:
             for _ in range(600):
                 with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0 and ready():
                         break
                 assert server.poll() is None, Path(home, "log").read_text()
                 time.sleep(0.2)
@@ -87,15 +87,19 @@ def get(url):
         return error.code
 
 
-def lab(folder, port=None):
+def write_lab_settings(folder):
     # Without windowing every cell is in the page, so a test can reach it.
     for plugin, settings in {
         "notebook-extension/tracker": '{"windowingMode": "none"}',
         "apputils-extension/notification": '{"fetchNews": "false", "checkForUpdates": false}',
     }.items():
-        path = Path(folder, ".settings", "@jupyterlab", f"{plugin}.jupyterlab-settings")
+        path = Path(folder, "@jupyterlab", f"{plugin}.jupyterlab-settings")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(settings)
+
+
+def lab(folder, port=None):
+    write_lab_settings(Path(folder, ".settings"))
     return serve(
         "lab",
         folder,
@@ -111,11 +115,15 @@ def open_notebook(browser, server, name, screen=LAPTOP, **options):
     page = browser.new_page(viewport=screen, **options)
     page.set_default_timeout(PATIENCE_MS)
     page.goto(f"{url}/lab/workspaces/w{secrets.token_hex(4)}/tree/{name}?token={token}")
-    page.wait_for_selector(".jp-Notebook .jp-Cell")
+    wait_for_kernel(page)
+    return page
+
+
+def wait_for_kernel(page):
+    page.wait_for_selector(".jp-Notebook .jp-Cell:visible")
     page.wait_for_function(
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
     )
-    return page
 
 
 def write_notebook(path, *sources):

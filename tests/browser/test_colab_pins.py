@@ -69,6 +69,7 @@ def test_lesson_16_has_its_data_forms_bars_and_buttons(browser, tmp_path):
         run_all(page)
         form, new_rows = (page.locator(".lecturelib-fields").nth(n) for n in (0, 1))
         expect(form).to_contain_text("penguins.csv: 344 rows")
+        expect(form.locator("input[type=file]")).to_be_hidden()
         penguins = pd.read_csv(ROOT / "data" / "penguins.csv")[::3]
         browsing.upload(form, "mine.csv", penguins.to_csv(index=False).encode())
         expect(form).to_contain_text(f"mine.csv: {len(penguins)} rows")
