@@ -12,6 +12,7 @@ from lecturelib import Gaussian, SVRegressor
 from lecturelib.course.homework import _record
 from lecturelib.course.homework._folders import TEMPLATE
 from tests.homework.mistakes import MISTAKES
+from tests.homework.other_methods import OTHER_METHODS
 from tests.homework.submissions import (
     HOMEWORK,
     NAMES,
@@ -67,31 +68,6 @@ def test_each_mistake_gets_its_hint_and_each_hint_has_a_mistake(task):
     assert [hint for hint in records[task]["mistakes"] if hint not in said] == []
 
 
-OTHER_METHODS = {
-    "periodic": """
-def periodic(X, Z, gamma, T):
-    u = lambda X: np.hstack([np.cos(2 * np.pi * X / T), np.sin(2 * np.pi * X / T)])
-    return Gaussian(gamma)(u(X), u(Z)).tolist()""",
-    "subset_features": """
-from itertools import product
-def subset_features(X):
-    return np.transpose([np.prod(X**p, axis=1) for p in product([1, 0], repeat=X.shape[1])])""",
-    "smallest_ball": """
-from scipy.optimize import minimize
-def smallest_ball(K):
-    N, total = len(K), {"type": "eq", "fun": lambda a: a.sum() - 1}
-    cost = lambda a: a @ K @ a - a @ K.diagonal()
-    best = minimize(cost, np.ones(N) / N, bounds=[(0, 1)] * N, constraints=total, tol=1e-10)
-    return [best.x, -best.fun]""",
-    "bridge": """
-from sklearn.svm import SVC
-def bridge(X, t):
-    svc = SVC(kernel="linear", C=1e6, tol=1e-6).fit(X, t)
-    beta, points = svc.dual_coef_[0], svc.support_vectors_
-    return tuple(np.average(points, 0, (sign * beta).clip(0)) for sign in (1, -1))""",
-}
-
-
 @pytest.mark.parametrize("task", OTHER_METHODS)
 def test_other_methods_pass_the_hidden_tests_too(task):
     names = {}
@@ -122,6 +98,13 @@ def test_release_holds_no_solution_and_no_hidden_test(name):
     secrets = [line for line in secrets if not line.startswith("from lecturelib")]  # no answer
     assert len(secrets) > 30
     assert [line for line in secrets if line in shipped] == []
+
+
+@every_assignment
+def test_the_place_for_a_written_answer_is_a_box_that_says_how_to_type_in_it(name):
+    cells = [cell for cell in read("release", name).cells if cell.cell_type == "markdown"]
+    places = [cell.source for cell in cells if tag(cell).get("solution")]
+    assert places and all('class="alert' in text and "Double-click" in text for text in places)
 
 
 @every_assignment

@@ -138,6 +138,21 @@ def test_only_the_visible_inputs_are_recorded():
     assert [repr(float(x)) in stored for x in tried] == [True] * 5 + [False] * 15
 
 
+@pytest.mark.parametrize(("count", "visible"), [(2, [0, 1, 0, 1, 0]), (7, list(range(7)))])
+def test_every_case_is_visible_and_hidden_too(count, visible):
+    tried = []
+    homework.mark(
+        "size",
+        lambda x, case: tried.append(case) or x,
+        reference=lambda x, case: x,
+        inputs=lambda random, case: (random.normal(), case),
+        cases=range(count),
+    )
+    assert [case for _, case in _record.RECORDS["size"]["inputs"]] == visible
+    hidden = tried[len(visible) :]
+    assert len(hidden) == 15 and set(hidden) == set(visible)
+
+
 def test_checks_need_no_nbgrader():
     script = """
 import sys
@@ -156,7 +171,7 @@ sys.exit(cli.main(["homework", "release"]))"""
 
 
 def test_the_example_in_the_guide(capsys):
-    guide = (HOMEWORK.parent / "docs/homework.md").read_text(encoding="utf-8")
+    guide = (HOMEWORK.parent / "docs/assignments.md").read_text(encoding="utf-8")
     cell = guide.partition("```python")[2].partition("```")[0]
     names = {"np": np, "homework": homework}
     exec(cell, names | {"bump": lambda x, z, g: np.exp(-g * (x - z) @ (x - z))})

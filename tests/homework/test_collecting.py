@@ -63,6 +63,7 @@ def people():
             "Siobhán O’Brien_501_assignsubmission_file_/one.ipynb": "Siobhán O'Brien",
             "अनिल शर्मा_502_assignsubmission_file/work/one (1).IPYNB": "अनिल शर्मा",
             "Jose\u0301 Diaz Jr._503_assignsubmission_file_one.ipynb": "Jos\u00e9 Diaz Jr",
+            ". Sari_506_assignsubmission_file/one.ipynb": "Sari",
             "Wei Li_504_assignsubmission_file/one.ipynb": "Wei Li (504)",
             "Wei Li_505_assignsubmission_file/one.ipynb": "Wei Li (505)",
         },
@@ -183,7 +184,9 @@ def test_a_later_upload_of_one_file_keeps_the_rest(saying):
     assert stored() == {"b_1": "second"} and others("b_1") == [b"a", b"b"]
 
 
-@pytest.mark.parametrize("content", ["", "[]", '{"cells": [1], "nbformat": 4}', b"\xff\xfe{"])
+@pytest.mark.parametrize(
+    "content", ["", "[]", "[" * 5000, '{"cells": [1], "nbformat": 4}', b"\xff\xfe{"], ids=range(5)
+)
 def test_a_student_whose_notebook_is_refused_still_has_a_row(blank, content):
     collect("in", {"b_1_9000_one.ipynb": content}, fails=True)
     row = marks(ROOT, "one")["b_1"]

@@ -12,6 +12,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from nbgrader.api import Gradebook
+from nbgrader.utils import compute_checksum
 
 from lecturelib.course.cli import main
 from lecturelib.course.homework import _judge, _record
@@ -125,6 +126,7 @@ def joined(step):
             cell.id = f"{name}-{cell.id}"
             if tag(cell).get("grade_id") == "setup":
                 tag(cell)["grade_id"] = f"{name}_setup"
+                tag(cell)["checksum"] = compute_checksum(cell)
             notebook.cells.append(cell)
     return notebook
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import nbformat
 import openpyxl
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
 from nbgrader.api import Gradebook
 from nbgrader.utils import compute_checksum
 
@@ -40,6 +40,7 @@ DOUBTFUL = [
     ("scan", "2", "Also handed in scan.pdf", "why, how"),
     ("only a scan", "0", "Also handed in scan.pdf", ALL),
     ("warned", "0", "lost its points to a warning", "double_check"),
+    ("ticked", "0", "showed the student a ✓", "double_check"),
 ]
 
 
@@ -60,7 +61,10 @@ def untidy(tmp_path_factory):
     colab.cells[6] = new_code_cell("")  # and so `how` was deleted
     for cell in colab.cells:
         del cell["id"]
+    ticked = filled(blank, {"double": "double = lambda x: x"})
+    ticked.cells[2].outputs = [new_output("stream", text="✓ double: right on all 5 inputs.")]
     notebooks = {
+        "ticked": ticked,
         "too low": with_cell(coded, 5, new_markdown_cell("<b>My</b> answer")),
         "in the question": asked,
         "raw": with_cell(coded, 7, new_raw_cell("a <b")),

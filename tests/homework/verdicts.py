@@ -2,8 +2,12 @@
 
 import contextlib
 import io
+from types import SimpleNamespace
+from unittest import mock
 
-from tests.homework.submissions import fresh_kernel, tag
+from lecturelib.course.homework import _record
+from lecturelib.course.homework._judge import judge
+from tests.homework.submissions import answers, fresh_kernel, read, tag, tasks
 
 
 def run_checks(notebook):
@@ -14,3 +18,25 @@ def run_checks(notebook):
             if cell.cell_type == "code" and tag(cell):
                 exec(cell.source, names)
     return printed.getvalue()
+
+
+def examiner(name, task, checks):
+    """A function from code for `task` to its first fault on the inputs in `checks`, or None."""
+    record = _record.loads(checks)[task]
+    pairs = zip(record["inputs"], record["answers"])
+    singly = [record | {"inputs": [x], "answers": [y], "mistakes": {}} for x, y in pairs]
+    cells = {tag(cell).get("grade_id"): cell.source for cell in read("release", name).cells}
+    right = answers(name)
+    start = {}
+    with mock.patch.dict(_record.IDENTITY):
+        exec("\n".join([cells["setup"], *(right[other] for other in tasks(name))]), start)
+    check = compile(cells[f"{task}_check"], "check", "exec")
+
+    def examine(code):
+        checked = {}
+        names = start | {"homework": SimpleNamespace(check=checked.__setitem__)}
+        exec(code, names)
+        exec(check, names)
+        return next(filter(None, (judge(checked[task], one) for one in singly)), None)
+
+    return examine

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lecturelib.course._errors import CourseError
+from lecturelib.course.homework._identity import MOODLE
 
 MOST_FILES = 10_000
 MOST_BYTES = 1_000_000_000
@@ -95,7 +96,9 @@ def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[Fi
 
 
 def _is_litter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in LITTER
+    # On Moodle, a student with a single name may have a full stop for the other.
+    hidden = name.startswith(".") and (name.startswith("._") or not MOODLE.match(name))
+    return hidden or name.lower() in LITTER
 
 
 def _stop(error: OSError) -> None:

@@ -72,6 +72,7 @@ def _write_page(submission: Submission, result: Standing) -> None:
 def _amended(html: str, submission: Submission, result: Standing) -> str:
     page: Any = BeautifulSoup(html, "html.parser")
     page.title.string = title = f"{submission.student}: {submission.name}"
+    page.head.append(page.new_tag("style", string="img { max-width: 100%; height: auto }"))
     if result.status == "complete":
         page.h4.string = f"{title} (Score: {result.total:g} / {result.out_of:g})"
     else:

@@ -47,7 +47,7 @@ def grade(root: Path, name: str, again: bool, timeout: int) -> None:
         try:
             result = _grade_one(one, handout, timeout)
             counts = f"{result.automatic:g} automatic points, {len(result.unmarked)} to mark."
-            print(f"{one.student}: {counts}", *result.reasons, flush=True)
+            print(f"{one.student}: {counts}", *result.reasons, sep="\n  ", flush=True)
         except CourseError as error:
             print(f"{one.student}: NOT GRADED. {error}", flush=True)
             failed.append(one.student)

@@ -35,7 +35,8 @@ class HandIn:
 
 def sort_files(sender: Sender, files: list[File], handout: Handout) -> HandIn:
     """Only what is sure to hold no work of its own is left out."""
-    inside = {site_sender(part) for file in files for part in file.parts} - {None}
+    main = [file for file in files if file.path.lower().endswith((".ipynb", ".zip"))]
+    inside = {site_sender(part) for file in main for part in file.parts} - {None}
     if not sender.site and len(inside) > 1:
         raise WholeDownload(
             f"{files[0].parts[0]} holds several students' work, so nothing was collected. "

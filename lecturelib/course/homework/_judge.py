@@ -75,9 +75,9 @@ def _describe(error: Exception) -> str:
 
 
 def _unchanged(now: Any, before: Any) -> bool:
-    return repr(now) == repr(before) and (
-        not isinstance(before, np.ndarray) or now.tobytes() == before.tobytes()
-    )
+    if isinstance(before, np.ndarray):
+        return now.shape == before.shape and now.tobytes() == before.tobytes()
+    return repr(now) == repr(before)
 
 
 def _parts(answer: Any, right: Any) -> list[Any]:

@@ -3,7 +3,7 @@
 import contextlib
 import copy
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -22,22 +22,29 @@ def mark(
     function: Function,
     *,
     reference: Function,
-    inputs: Callable[[np.random.RandomState], tuple[Any, ...]],
+    inputs: Callable[..., tuple[Any, ...]],
+    cases: Iterable[Any] = (),
     mistakes: Mapping[str, Function] | None = None,
     tolerance: float = 1e-6,
 ) -> None:
-    """Raise AssertionError unless `function` agrees with `reference` on 20 draws of `inputs`.
+    """Raise AssertionError unless `function` agrees with `reference` on every draw of `inputs`.
 
     `inputs(random)` returns a tuple of arguments. `mistakes` maps a hint to a function that makes
-    the mistake. The first 5 draws become the student's `check(name, ...)`; the rest stay hidden.
+    the mistake. The first 5 draws become the student's `check(name, ...)`; 15 more stay hidden.
+    With `cases`, `inputs(random, case)` gets each in turn, and the student's check has them all.
     """
     PASSED.discard(name)
     tolerance = positive("tolerance", tolerance)
-    draws = [as_stored(inputs(np.random.RandomState(n))) for n in range(VISIBLE + HIDDEN)]
+    extras = [(case,) for case in cases] or [()]
+    shown = max(VISIBLE, len(extras))
+    draws = [
+        as_stored(inputs(np.random.RandomState(n), *extras[n % len(extras)]))
+        for n in range(shown + HIDDEN)
+    ]
     if not all(isinstance(draw, tuple) for draw in draws):
         raise ValueError(f"{name}: inputs must return a tuple. For one argument, write (x,).")
-    visible = make_record(draws[:VISIBLE], reference, mistakes or {}, tolerance)
-    hidden = make_record(draws[VISIBLE:], reference, {}, tolerance)
+    visible = make_record(draws[:shown], reference, mistakes or {}, tolerance)
+    hidden = make_record(draws[shown:], reference, {}, tolerance)
     _require_sound(name, visible, hidden)
     RECORDS[name] = visible
 
@@ -75,7 +82,7 @@ def _require_sound(name: str, visible: Record, hidden: Record) -> None:
         for other, theirs in seen.items():
             if all(same(*pair, tolerance) for pair in zip(answers, theirs)):
                 raise ValueError(
-                    f"{name}: on the {VISIBLE} visible inputs, the mistake {hint!r} cannot be told "
+                    f"{name}: on the visible inputs, the mistake {hint!r} cannot be told "
                     f"from {other}. Change inputs so that the mistake shows."
                 )
         seen[repr(hint)] = answers

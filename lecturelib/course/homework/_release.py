@@ -21,6 +21,11 @@ from lecturelib.course.homework._record import FILE
 DUMP = "from lecturelib.course.homework import _record\nprint(_record.dumps(_record.RECORDS))"
 # What is left of the author's part if a marker is mistyped or forgotten.
 LEAK = re.compile(r"(?i:\b(BEGIN|END)\W+(SOLUTION|HIDDEN|MARK SCHEME))|homework\.mark\(")
+# A bare line of text looks like part of the question.
+ANSWER_BOX = (
+    '<div class="alert alert-info"><b>YOUR ANSWER HERE.</b> '
+    "Double-click this box, delete all that is in it, and type your answer.</div>"
+)
 
 
 def release(root: Path, names: list[str]) -> None:
@@ -48,6 +53,7 @@ def generate(root: Path, name: str, folder: str, *, gradebook: bool) -> None:
     settings: dict[str, Any] = {
         "CourseDirectory": {"release_directory": folder, "notebook_id": name},
         "GenerateAssignment": {"no_database": not gradebook, "preprocessors": steps},
+        "ClearSolutions": {"text_stub": ANSWER_BOX},
         "SaveCells": {"enabled": gradebook},
     }
     try:

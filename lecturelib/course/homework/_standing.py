@@ -130,6 +130,9 @@ def _doubts(submission: Submission, handout: Handout) -> Iterator[Doubt]:
     order = [key for key in last_copies if key in handout.tagged]
     if order != [key for key in handout.tagged if key in order]:
         yield "Cells were moved, so a test may have run before its answer.", handout.tests
+    for cell in (cell for cell in notebook.cells if cell_id(cell) in handout.tests):
+        if any("✓" in output.get("text", "") for output in cell.get("outputs", [])):
+            yield f"{cell_id(cell)} fails here, but showed the student a ✓.", {cell_id(cell)}
     answered = handout.answered(notebook)
     for path in submission.earlier_versions():
         if lost := handout.answered(read_submitted(path)) - answered:

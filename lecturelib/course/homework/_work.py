@@ -96,7 +96,7 @@ def parse_notebook(content: bytes, name: str) -> Any:
             cell_digest(cell)
             if cell_id(cell):
                 compute_checksum(cell)
-    except (ValueError, AttributeError, KeyError, TypeError, nbformat.ValidationError) as error:
+    except Exception as error:  # nbformat lets all kinds through, and the class must go on
         raise CourseError(f"{name} is damaged, or not a notebook. Ask for it again.") from error
     return notebook
 
