@@ -12,7 +12,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from lecturelib._common.files import write_whole
 from lecturelib.course._errors import CourseError
 from lecturelib.course._lab import use_this_environment
-from lecturelib.course._saving import WIDGET_MIME
+from lecturelib.course._saving import LANGUAGE_INFO, WIDGET_MIME
 
 CELL_SECONDS = 600
 
@@ -58,7 +58,7 @@ def _may_fail(cell: Any) -> bool:
 def clean(notebook: Any) -> None:
     """Remove what is tied to one run. A stored widget would open as "model not found"."""
     notebook.metadata.pop("widgets", None)
-    notebook.metadata["language_info"] = {"name": "python", "pygments_lexer": "ipython3"}
+    notebook.metadata["language_info"] = dict(LANGUAGE_INFO)
     for cell in notebook.cells:
         cell.metadata.pop("execution", None)
         if cell.cell_type == "code":

@@ -35,10 +35,16 @@ def pages() -> dict[str, str]:
     """A page for each public module, unless its names are on the page of its subpackage."""
     names = (found.name for found in pkgutil.walk_packages(lecturelib.__path__, "lecturelib."))
     return {
-        name.replace(".", "-"): PAGE.format(name=name, line="=" * len(name))
+        name.replace(".", "-"): PAGE.format(name=name, line="=" * len(name)) + _constants(name)
         for name in names
         if "._" not in name and name not in INNER_PARTS and not _is_exported(name)
     }
+
+
+def _constants(name: str) -> str:
+    """Autodoc passes over a constant that a package only imports, such as a colour."""
+    exported = getattr(importlib.import_module(name), "__all__", [])
+    return "".join(f"\n.. py:data:: {key}\n" for key in exported if key.isupper())
 
 
 def _is_exported(name: str) -> bool:
@@ -55,7 +61,8 @@ def setup(app: Any) -> None:
 
 def _is_foreign(app: Any, what: str, name: str, item: Any, skip: bool, options: Any) -> bool:
     """Leave out what a class has from scikit-learn or from Python."""
-    home = getattr(getattr(item, "fget", item), "__module__", None) or ""
+    function = getattr(item, "fget", None) or getattr(item, "func", item)  # of a property
+    home = getattr(function, "__module__", None) or ""
     borrowed = inspect.isroutine(item) or inspect.isdatadescriptor(item)
     is_field = type(item).__name__ == "_tuplegetter"  # of a NamedTuple
     return skip or (borrowed and not is_field and not home.startswith("lecturelib"))

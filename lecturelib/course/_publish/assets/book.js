@@ -26,7 +26,12 @@ async function goToHighlight() {
 }
 
 document.addEventListener("DOMContentLoaded", () => {
-  if (typeof Search === "undefined") addEventListener("load", goToHighlight);
-  else Search.makeSearchSummary = firstPassage;
+  const canSearch = typeof Search !== "undefined";
+  if (canSearch) Search.makeSearchSummary = firstPassage;
+  if (DOCUMENTATION_OPTIONS.pagename !== "search") {
+    // Sphinx highlights nothing on a page that can search, and the theme may let every page do so.
+    if (canSearch) SphinxHighlight.highlightSearchWords();
+    addEventListener("load", goToHighlight);
+  }
   addEventListener("click", ({ target }) => target.closest("a[href*='#']")?.closest("dialog")?.close());
 });

@@ -2,6 +2,7 @@
 // because the fonts differ from one machine to the next.
 
 const SMALLEST_PICTURE = 0.85; // of its own size, before it is given a slide to itself
+const SMALLEST_IN_A_TALK = 0.65; // where the author has said what belongs on one slide
 const LARGEST_PICTURE = 1.3;
 const MOST_SLIDES = 2000;
 const DIVISIBLE = "ul, ol, li, pre, blockquote, details, div, table, tbody";
@@ -115,7 +116,9 @@ function paginate(slides) {
     answer.open = true;
     answer.dataset.answer = n;
   });
-  setPictures(slides, SMALLEST_PICTURE);
+  for (const each of slides.children) {
+    setPictures(each, each.dataset.role === "slide" ? SMALLEST_IN_A_TALK : SMALLEST_PICTURE);
+  }
   let slide = slides.firstElementChild;
   for (let count = 0; slide && count < MOST_SLIDES; count++) {
     const body = slide.querySelector(".body");
