@@ -4,8 +4,7 @@ It is installed beside the package, since importing any part of that would load 
 scikit-learn into every user's server. If it fails, Jupyter logs a warning and starts without it.
 """
 
-import runpy
-from importlib.util import find_spec
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,8 @@ def _load_jupyter_server_extension(server: Any) -> None:
     package = find_spec("lecturelib")
     if package is None or package.origin is None:
         raise ModuleNotFoundError("lecturelib is not installed in the server's environment.")
-    saving = runpy.run_path(str(Path(package.origin).parent / "course" / "_saving.py"))
+    path = Path(package.origin).parent / "course" / "_saving.py"
+    spec: Any = spec_from_file_location("_lecturelib_saving", path)
+    spec.loader.exec_module(saving := module_from_spec(spec))
     # Unlike the setting `pre_save_hook`, this leaves the owner's own hook in place.
-    server.contents_manager.register_pre_save_hook(saving["before_save"])
+    server.contents_manager.register_pre_save_hook(saving.before_save)

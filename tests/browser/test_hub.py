@@ -96,7 +96,11 @@ def test_homework_checks_a_right_answer_and_a_missing_one(page, hub):
     browsing.run_all(page)
     expect(page.locator(".jp-OutputArea", has_text="✓")).to_contain_text("✓ periodic")
     expect(page.locator(".jp-OutputArea", has_text="○").first).to_be_visible()
+
     processes = [hub.process, *hub.process.children(recursive=True)]
     sockets = [s for process in processes for s in process.net_connections()]
     assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
+    kernel = next(p for p in processes if "ipykernel_launcher" in p.cmdline())
+    assert kernel.environ()["OMP_NUM_THREADS"] == "1"
+    assert any("cull_idle_timeout" in word for word in kernel.parent().cmdline())
     save_and_close(page)
