@@ -1,8 +1,8 @@
 """Sparse Bayesian learning: y = Ax + n, with a prior variance vₘ to learn for each weight xₘ.
 
-Bishop (§7.2) writes t = Φw + noise, with αₘ = 1/vₘ and β = 1/σ². The first three functions are
-the whole method, for real data. The rest do the same for complex data and several snapshots too,
-prune exactly, and stay accurate however small the noise is.
+Bishop (§7.2) writes t = Φw + noise, with αₘ = 1/vₘ and β = 1/σ². The whole method, for real data,
+is `mean_and_covariance`, `log_marginal` and `fit_by_em`. The rest do the same for complex data and
+several snapshots too, prune exactly, and stay accurate however small the noise is.
 """
 
 from dataclasses import dataclass
