@@ -113,6 +113,7 @@ def test_moodle_joins_a_name_across_assignments_until_two_people_have_it(saying)
         ["Wei Li (3)", "", "not graded"],
         ["Wei Li (5)", "", "not graded"],
     ]
+    assert "This is Moodle's 3" in marks(ROOT, "two")["Wei Li"]["notes"]
 
 
 @pytest.mark.parametrize("pair", [("ann", "Ann"), ("ann_101_2026_hw", "bob_101_2026_hw")])
@@ -139,6 +140,20 @@ def test_an_older_download_does_not_undo_a_resubmission(saying, old, new, dated,
     assert "looks older" in said and answer == "new"
     collect("back", {f"{student}.ipynb": saying("old")}, "--replace")
     assert stored() == {student: "old"}
+
+
+def test_a_year_in_a_name_joins_nobody(saying):
+    for name in ("ann_2026_1105_one", "bob_2026_1106_one"):
+        collect(name, {f"{name}.ipynb": saying(name[:3])}, "--replace")
+    assert stored() == {"ann_2026": "ann", "bob_2026": "bob"}
+
+
+def test_the_same_upload_does_not_undo_a_repair(saying):
+    broken = {"b_1_9000_one.ipynb": saying("broken")}
+    collect("first", broken)
+    collect("fix", {"b_1.ipynb": saying("repaired")}, "--replace")
+    collect("later", broken, "--replace")
+    assert stored() == {"b_1": "repaired"}
 
 
 def test_the_worked_notebook_is_taken_and_no_other_work_is_dropped(blank, saying):

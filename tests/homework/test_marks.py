@@ -41,6 +41,11 @@ DOUBTFUL = [
     ("only a scan", "0", "Also handed in scan.pdf", ALL),
     ("warned", "0", "lost its points to a warning", "double_check"),
     ("ticked", "0", "showed the student a ✓", "double_check"),
+    ("comment", "2", "double has comments or text", "why, how"),
+    ("helpers", "0", "stopped before its end", "double_check"),
+    ("renamed", "0", "did not find its answer", "double_check"),
+    ("lost picture", "2", "", "why"),
+    ("emptied", "0", "replaced/emptied/one.1.ipynb may have work", ALL),
 ]
 
 
@@ -65,6 +70,11 @@ def untidy(tmp_path_factory):
     ticked.cells[2].outputs = [new_output("stream", text="✓ double: right on all 5 inputs.")]
     notebooks = {
         "ticked": ticked,
+        "comment": filled(blank, {"double": f"{RIGHT}\n# Why? By symmetry."}),
+        "helpers": filled(blank, {"double": f"%run helpers.py\n{RIGHT}"}),
+        "renamed": filled(blank, {"double": RIGHT.replace("double", "twice")}),
+        "lost picture": filled(coded, {"why": "See ![a.png](attachment:a.png)"}),
+        "emptied": with_cell(blank, 3, new_code_cell(RIGHT)),
         "too low": with_cell(coded, 5, new_markdown_cell("<b>My</b> answer")),
         "in the question": asked,
         "raw": with_cell(coded, 7, new_raw_cell("a <b")),
@@ -82,6 +92,8 @@ def untidy(tmp_path_factory):
     files = {f"{student}.ipynb": notebook for student, notebook in notebooks.items()}
     files |= {"scan/scan.pdf": "%PDF", "only a scan/scan.pdf": "%PDF"}
     homework("collect", "one", download(root.parent / "in.zip", files), "--root", root)
+    emptied = download(root.parent / "later", {"emptied.ipynb": blank}) / "emptied.ipynb"
+    homework("collect", "one", emptied, "--root", root, "--replace")
     homework("grade", "one", "--root", root, *PATIENT)
     homework("feedback", "one", "--root", root)
     return root
@@ -134,7 +146,9 @@ def test_the_tables_keep_names_as_they_are(untidy, tmp_path):
 
 @pytest.mark.parametrize(("step", "said"), [("marks", "one,Łukasz,2"), ("collect", "\\u0141ukasz")])
 def test_a_windows_code_page_stops_nothing(untidy, step, said):
-    words = [step, "one", *[untidy.parent / "in.zip"] * (step == "collect"), "--root", untidy]
+    submitted = untidy / "submitted/Łukasz/one/one.ipynb"
+    inbox = download(untidy.parent / "again", {"Łukasz.ipynb": submitted.read_bytes()})
+    words = [step, "one", *[inbox] * (step == "collect"), "--root", untidy]
     printed = subprocess.check_output(
         [sys.executable, "-m", "lecturelib", "homework", *words],
         env=os.environ | {"PYTHONIOENCODING": "cp1252"},
@@ -218,6 +232,26 @@ def test_from_a_download_to_final_marks_with_a_resubmission(
     homework("feedback", "one")
     assert f"{student}: one (Score: 6 / 9)" in page(root, "one", student)
     assert list(csv.reader(io.StringIO(homework("marks", "--wide"))))[1] == [student, "6", "6", ""]
+
+
+def test_changed_points_leave_no_impossible_mark(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    root = Path("homework")
+    blank = start_course(root, "one")
+    homework("collect", "one", download("in", {"ann.ipynb": filled(blank, SOLVED)}))
+    homework("grade", "one", *PATIENT)
+    give(root, "one", "ann", why=3, how=4)
+    source = read("source", "one", root)
+    tag(source.cells[2])["points"] = tag(source.cells[4])["points"] = 1
+    nbformat.write(source, root / "source/one/one.ipynb")
+    homework("grade", "one", *PATIENT)
+    row = marks(root, "one")["ann"]
+    assert row["status"] == "not graded" and "--again" in row["notes"]
+    homework("grade", "one", "--again", *PATIENT)
+    assert marks(root, "one")["ann"]["notes"].endswith("more than its points. To mark: why.")
+    give(root, "one", "ann", why=1)
+    row = marks(root, "one")["ann"]
+    assert (row["total"], row["out_of"], row["status"]) == ("6", "6", "complete")
 
 
 def test_what_withdraws_a_mark(tmp_path, monkeypatch):

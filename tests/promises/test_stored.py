@@ -70,9 +70,11 @@ def test_a_gradebook_keeps_its_marks_when_it_is_graded_again(capsys):
         assert main(["homework", "marks"]) == 0
         return capsys.readouterr().out.splitlines()
 
-    assert marks() == Path("marks.csv").read_text().splitlines()
+    header, *rows = Path("marks.csv").read_text().splitlines()
+    released = [f"{header},notes", *(f"{row}," for row in rows)]
+    assert marks() == released
     assert main(["homework", "grade", "quiz", "--again", "--timeout", "600"]) == 0
-    assert marks() == Path("marks.csv").read_text().splitlines()
+    assert marks() == released
 
 
 def test_a_built_book_can_be_built_over():

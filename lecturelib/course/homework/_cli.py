@@ -41,7 +41,7 @@ def add_commands(commands: Any) -> None:
         "folder",
         type=Path,
         metavar="DOWNLOAD",
-        help="a zip or folder from Canvas or Moodle, or one with STUDENT.ipynb or STUDENT/ in it",
+        help="a zip or folder from Canvas or Moodle; or STUDENT.ipynb, or a folder of those",
     )
     collect.add_argument(
         "--replace", action="store_true", help="accept changed work, and keep the old version"

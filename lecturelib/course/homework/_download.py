@@ -33,7 +33,13 @@ class Download:
         self.path, self._count, self._size = path, 0, 0
         if not path.exists():
             raise CourseError(f"There is no {path}. Name the download: a zip or a folder.")
-        self.files = self._read_folder() if path.is_dir() else self._read_zip(path, path.name)
+        if path.is_dir():
+            self.files = self._read_folder()
+        elif path.suffix.lower() == ".ipynb":
+            self._admit(1, path.stat().st_size)
+            self.files = [File((path.name,), path.read_bytes())]
+        else:
+            self.files = self._read_zip(path, path.name)
 
     def unpacked(self, file: File) -> list[File]:
         """What a student's own zip holds. Zips inside that, and all other files, stay whole."""

@@ -95,6 +95,7 @@ def _steps(handout: Handout, timeout: int) -> dict[str, Any]:
             "autograde_preprocessors": [
                 *Autograde.autograde_preprocessors.default(),
                 repair.still_pictures,
+                repair.missing_pictures,
             ],
         },
         "Execute": {

@@ -17,6 +17,8 @@ CANVAS = re.compile(
     r"(?:(?P<upload>\d{4,})_|(?:text|link)\.html$)",
     re.IGNORECASE,
 )
+# ann_2026_1105_quiz and bob_2026_1106_quiz look like Canvas's names for one student, renamed.
+WEEK_OR_YEAR = re.compile(r"\d\d?|20\d\d")
 LONGEST_NAME = 200  # bytes; file systems stop at 255
 
 
@@ -139,4 +141,6 @@ def can_be_named(sender: Sender) -> bool:
 
 
 def same_account(one: Sender, other: Sender) -> bool:
+    if one.site == "Canvas" and WEEK_OR_YEAR.fullmatch(one.number) and one != other:
+        return False
     return bool(one.number) and (one.site, one.number) == (other.site, other.number)

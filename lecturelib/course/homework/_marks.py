@@ -50,7 +50,8 @@ def _entries(root: Path, name: str) -> list[Entry]:
     for one, person in zip(everyone, people):
         receipt, result = one.receipt(), standing(one, handout)
         if identity.is_namesake(receipt.sender, shared):
-            result.reasons.append("Two students have this name: tell them by Moodle's number.")
+            number = receipt.sender.number
+            result.reasons.append(f"Two students have this name. This is Moodle's {number}.")
         if receipt.late:
             result.reasons.append("Late.")
         entries.append((one, person if people.count(person) == 1 else one.student, result))

@@ -5,6 +5,7 @@ import html
 import re
 import uuid
 from typing import Any
+from urllib.parse import unquote
 
 import nbformat
 from nbgrader.utils import is_grade, is_locked, is_solution
@@ -13,6 +14,7 @@ from lecturelib.course._notebooks import clean
 from lecturelib.course.homework._work import Handout, cell_id, is_test
 
 NOTICE = "for-the-marker"
+PICTURE = re.compile(r"(!\[[^\]]*\]\(attachment:([^)\s]+)[^)]*\))")
 
 
 def sort_out_cells(handout: Handout, notebook: Any, resources: Any) -> tuple[Any, Any]:
@@ -48,6 +50,17 @@ def restore_deleted(released: Any, notebook: Any, resources: Any) -> tuple[Any, 
             place = present.index(cell_id(cell))
         elif is_grade(cell) or is_locked(cell):
             notebook.cells.insert(place, _copy_for(notebook, cell))
+    return notebook, resources
+
+
+def missing_pictures(notebook: Any, resources: Any) -> tuple[Any, Any]:
+    """Copying a cell's text leaves its pictures behind, and nbconvert then makes no page at all."""
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
+        for link, name in PICTURE.findall(cell.source):
+            if picture := cell.get("attachments", {}).get(unquote(name)):
+                cell.attachments[name] = picture
+            else:
+                cell.source = cell.source.replace(link, "*(A picture is missing here.)*")
     return notebook, resources
 
 

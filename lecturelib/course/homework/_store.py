@@ -23,6 +23,8 @@ def store(
     # With no notebook, a blank one gives the formgrader a place for the marks.
     blank = nbformat.writes(handout.notebook).encode()
     new = hand_in.notebook.content if hand_in.notebook else old or blank
+    if old and 0 < hand_in.upload == receipt.upload and _was_replaced(submission, new):
+        new = old  # the instructor's repaired copy
     have = {path.read_bytes() for path in submission.other_files()}
     others = {file.content: file for file in hand_in.others if file.content not in have}
 
@@ -78,12 +80,15 @@ def _receipt(submission: Submission, sender: Sender) -> Receipt:
     return receipt
 
 
+def _was_replaced(submission: Submission, content: bytes) -> bool:
+    return any(path.read_bytes() == content for path in submission.earlier_versions())
+
+
 def _require_later(submission: Submission, receipt: Receipt, hand_in: HandIn, new: bytes) -> None:
     if hand_in.upload and receipt.upload:
         older = hand_in.upload < receipt.upload
     else:
-        seen = any(path.read_bytes() == new for path in submission.earlier_versions())
-        older = seen or "" < hand_in.dated < receipt.dated
+        older = _was_replaced(submission, new) or "" < hand_in.dated < receipt.dated
     if older:
         raise CourseError(
             "It looks older than the version that was collected, which was kept. Collect the "
