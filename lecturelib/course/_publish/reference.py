@@ -13,7 +13,6 @@ SETTINGS = {
     "add_module_names": False,
     "autodoc_inherit_docstrings": False,
     "autodoc_member_order": "bysource",
-    "autodoc_preserve_defaults": True,
     "autodoc_typehints": "none",  # those of arrays take several lines each
     "default_role": "literal",
     "highlight_language": "none",
