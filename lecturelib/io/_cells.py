@@ -140,11 +140,11 @@ def _workbook_rows(content: bytes, sheet: str | None) -> Rows:
                 size += cells
     check_size(size, MAX_CELLS, "cells or more, counting the empty ones between them")
     if not sheets:
-        raise ValueError(f"There is no sheet {sheet!r}. Choose one of {list(pages)}.")
+        raise ValueError(f"There is no sheet {sheet!r}. Set sheet to one of {list(pages)}.")
     used = [name for name, rows in sheets.items() if rows] or list(sheets)[:1]
     chosen = next((name for name in used if _holds_a_table(sheets[name])), used[0])
     if len(used) > 1:
-        message = f"Read the sheet {chosen!r} of {used}. Pass sheet= to read another."
+        message = f"Read the sheet {chosen!r}. To read another, set sheet to one of {used}."
         warnings.warn(message, stacklevel=5)
     return sheets[chosen]
 

@@ -2,13 +2,21 @@
 
 import warnings
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from lecturelib._common.checks import whole
 from lecturelib.io._cells import Cell, Rows, read_rows
 from lecturelib.io._text import FilePath, listed, quoted
-from lecturelib.io._values import folded, is_missing, looks_numeric, mostly_numeric, tidy
+from lecturelib.io._values import (
+    Gaps,
+    folded,
+    is_missing,
+    looks_numeric,
+    mostly_numeric,
+    tidy,
+    without_gaps,
+)
 
 MAX_TITLE_ROWS = 100
 
@@ -21,6 +29,9 @@ class Columns:
     row_numbers: list[int]
     has_header: bool
     separator: str
+
+    def without(self, gaps: Gaps) -> "Columns":
+        return replace(self, cells={n: without_gaps(c, gaps) for n, c in self.cells.items()})
 
     def find(self, column: str | int) -> str | None:
         """The name of a column that is given by its position, or by its name in any letter case."""
@@ -49,7 +60,7 @@ def read_columns(
     if header_row is None:
         header = _find_header(rows, numeric)
     elif (header := whole("header_row", header_row, least=0)) and header not in rows:
-        raise ValueError(f"Row {header} is empty. Give as header_row the row of the column names.")
+        raise ValueError(f"Row {header} is empty. Set header_row to the row of the column names.")
     start = header + 1 if header else _first_data_row(rows, numeric)
     data = {n: row for n, row in rows.items() if n >= start}
     if repeats := [n for n in data if data[n] == rows.get(header)]:  # as in files that were joined
@@ -119,7 +130,7 @@ def _find_header(rows: Rows, numeric: list[int]) -> int:
         if _filled(rows[above]) == usual >= _filled(rows[last]):
             raise ValueError(
                 f"Rows {above} and {last} both look like column names. If row {last} holds units "
-                f"or faulty data, delete it. If it holds the names, pass header_row={last}."
+                f"or faulty data, delete it. If it holds the names, set header_row to {last}."
             )
     return found[-1] if found else 0
 
@@ -132,10 +143,10 @@ def _check_first_row_is_data(data: Rows, numeric: list[int]) -> None:
         repeated = len(counts) > 1 and min(counts.values()) > 1
         if i not in numeric and repeated and cells[0] != "" and cells[0] not in counts:
             raise ValueError(
-                f"Row {first} has numbers, but no other row has its {quoted(cells[0])}. Pass "
-                f"header_row={first} if it holds the column names, or header_row=0 if it is data."
+                f"Row {first} has numbers, but no other row has its {quoted(cells[0])}. Set "
+                f"header_row to {first} if it holds the column names, or to 0 if it is data."
             )
-    message = f"Read row {first} as data. If it holds the column names, pass header_row={first}."
+    message = f"Read row {first} as data. If it holds the column names, set header_row to {first}."
     warnings.warn(message, stacklevel=4)
 
 
@@ -149,7 +160,7 @@ def _check_lengths(data: Rows, header: list[Cell] | None) -> list[int]:
             raise ValueError(
                 f"Row {n} runs to column {length} ({quoted(tidy(data[n][length - 1]))}), but "
                 f"{'the names' if header else 'most rows'} stop at column {width}. Remove the "
-                "extra value, quote a value that holds the separator, or name it with sep=."
+                "extra value, quote a value that holds the separator, or set sep to the right one."
             )
     return [n for n, row in data.items() if len(row) < width]
 

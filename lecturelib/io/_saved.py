@@ -127,7 +127,12 @@ class SavedModel:
         write_lines(path, ["\ufeff" + file.getvalue().removesuffix("\n")])
 
     def _predict_file(
-        self, path: FilePath, decimal: str | None = None, as_typed: bool = False, **options: Any
+        self,
+        path: FilePath,
+        decimal: str | None = None,
+        as_typed: bool = False,
+        gaps: _values.Gaps = (),
+        **options: Any,
     ) -> tuple[Columns, Array, str]:
         with naming(path):
             columns = read_columns(path, **options)
@@ -135,9 +140,12 @@ class SavedModel:
                 warnings.warn(
                     "With no names, columns must be where they were in training.", stacklevel=3
                 )
-            return columns, *self._predict(columns, decimal)
+            return columns, *self._predict(columns, decimal, gaps)
 
-    def _predict(self, columns: Columns, decimal: str | None = None) -> tuple[Array, str]:
+    def _predict(
+        self, columns: Columns, decimal: str | None = None, gaps: _values.Gaps = ()
+    ) -> tuple[Array, str]:
+        columns = columns.without(gaps)
         found: Any = {f.column: columns.find(f.column) for f in self._features}
         if lacking := [quoted(name) for name in found if not found[name]]:
             has = listed(map(quoted, columns.cells), 20)
@@ -148,8 +156,8 @@ class SavedModel:
         faults |= {name: np.isnan(values[name]) for name, f in amounts.items() if f.fill is None}
         if any(bad.any() for bad in faults.values()):
             raise ValueError(_table.describe(columns, faults, mark))
-        if gaps := [f"{n:,} in {quoted(c)}" for c in values if (n := np.isnan(values[c]).sum())]:
-            warnings.warn(f"Filled gaps as in training: {listed(gaps)}.", stacklevel=4)
+        if filled := [f"{n:,} in {quoted(c)}" for c in values if (n := np.isnan(values[c]).sum())]:
+            warnings.warn(f"Filled gaps as in training: {listed(filled)}.", stacklevel=4)
         coded = {f.column for f in self._features if f.category is not None}
         texts = {c: self._categories(c, columns.cells[found[c]]) for c in found if c in coded}
         X = [

@@ -38,17 +38,19 @@ def read_frame(
     sep: str | None = None,
     encoding: str | None = None,
     as_typed: bool = False,
+    gaps: _values.Gaps = (),
 ) -> "DataFrame":
     """Read a CSV, TSV or .xlsx file. Each column is numbers, booleans or text, and may have gaps.
 
     The options are worked out from the file, and a message asks for one if the file leaves doubt.
     `header_row` is the row of the names, from 1, or 0 for none; `decimal` is "." or ",".
     With `as_typed`, "aa" and "AA" stay different labels, and "NA" is a label and not a gap.
+    `gaps` lists more texts or numbers that mark a missing value, such as ["unknown", -999].
     """
     import pandas as pd
 
     with naming(path):
-        columns = read_columns(path, header_row, sheet, sep, encoding)
+        columns = read_columns(path, header_row, sheet, sep, encoding).without(gaps)
         cells = columns.cells
         numeric = [name for name in cells if _values.mostly_numeric(cells[name])]
         values, mark = read_numbers(columns, numeric, decimal)
@@ -58,7 +60,8 @@ def read_frame(
                 raise ValueError(describe(columns, {name: bad}, mark))
             row, cell = columns.row_numbers[bad.argmax()], quoted(cells[name][bad.argmax()])
             why = f"{bad.sum():,} of its cells are not numbers, such as {cell} in row {row}"
-            warnings.warn(f"Read the column {quoted(name)} as text: {why}.", stacklevel=2)
+            cure = "If that marks a missing value, add it to gaps."
+            warnings.warn(f"Read the column {quoted(name)} as text: {why}. {cure}", stacklevel=2)
             del values[name]
     typed: dict[str, Any] = {}
     for name, column in cells.items():
@@ -86,6 +89,7 @@ def read_table(
     sep: str | None = None,
     encoding: str | None = None,
     as_typed: bool = False,
+    gaps: _values.Gaps = (),
 ) -> Table:
     """Read a table with no gaps, whose features are numbers. The options are `read_frame`'s.
 
@@ -93,10 +97,12 @@ def read_table(
     is the last column, and the features are all the others.
     """
     with naming(path):
-        columns = read_columns(path, header_row, sheet, sep, encoding, allow_gaps=False)
+        columns = read_columns(path, header_row, sheet, sep, encoding, allow_gaps=False).without(
+            gaps
+        )
         cells = columns.cells
         if len(cells) < 2:
-            raise ValueError("There is only one column. Add a target, or name the separator: sep=.")
+            raise ValueError("There is only one column. Add a target, or set sep to the separator.")
         target = _find(columns, -1 if target is None else target)
         wanted = [features] if isinstance(features, str | int) else features
         chosen = [name for name in cells if name != target]
@@ -146,8 +152,8 @@ def _decimal_mark(columns: Columns, names: list[str]) -> str:
                     sure[found[1]] += 1
     for (name, mark), (row, cell) in doubts.items() if not any(sure.values()) else []:
         message = (
-            f"Row {row}, column {quoted(name)}: {quoted(cell)} can be read in two ways. Pass "
-            f"decimal={mark!r} if the {mark!r} is decimal, or decimal={'.,'.replace(mark, '')!r} "
+            f"Row {row}, column {quoted(name)}: {quoted(cell)} can be read in two ways. Set "
+            f"decimal to {mark!r} if the {mark!r} is decimal, or to {'.,'.replace(mark, '')!r} "
             "if it marks thousands."
         )
         # Semicolons and workbooks come from places where 1.234 may be over a thousand. Among tabs,
@@ -183,9 +189,9 @@ def describe(columns: Columns, faults: Faults, mark: str, target: str = "") -> s
             re.match(r"\d+:", str(cell))
         )
     if _values.is_missing(cell) and cell and not _values.mostly_numeric(column):
-        why += " If it is a label, pass as_typed=True."
+        why += " If it is a label, set as_typed to True."
     if not columns.has_header and index < 10 and cell != "":
-        why += f" If this row holds the column names, pass header_row={row}."
+        why += f" If this row holds the column names, set header_row to {row}."
     if (total := sum(bad.sum() for bad in faults.values())) > 1:
         rows = np.any(list(faults.values()), axis=0).sum()
         each = listed(f"{bad.sum():,} in {quoted(name)}" for name, bad in faults.items())

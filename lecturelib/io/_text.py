@@ -60,7 +60,7 @@ def read_text(path: FilePath, encoding: str | None = None) -> str:
     text = re.sub("\r\n?", "\n", text.replace("\ufeff", ""))
     if not found or re.fullmatch("[^\0-~]+", text):
         names = encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise ValueError(f"It is not {names} text. Save it as UTF-8, or name its encoding.")
+        raise ValueError(f"It is not {names} text. Save it as UTF-8, or set encoding to its own.")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise ValueError(f"Line {line} holds a zero byte, so it is not plain text. Save it again.")

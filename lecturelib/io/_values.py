@@ -22,6 +22,8 @@ _LOOKS_NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,'\xa0\u202f ]*([eE][-+−]?\d+
 ONE_MARK = re.compile(r"[-+−]?\d*([.,])\d*([eE][-+−]?\d+)?")
 MAY_BE_GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234
 _MISSING = re.compile(r"|\?|NA|na|(?i:n/a|nan|null|<na>|#n/a|#[a-z/0]+[!?])")
+_NO_NUMBER = re.compile(r"(?i)[-–—.]+|none|-nan|n\.a\.?|#nv")
+Gaps = Iterable[str | float]
 
 
 def bare(cell: str) -> str:
@@ -35,6 +37,22 @@ def looks_numeric(cell: Cell) -> bool:
 
 def is_missing(cell: Cell) -> bool:
     return isinstance(cell, str) and _MISSING.fullmatch(cell) is not None
+
+
+def without_gaps(column: list[Cell], gaps: Gaps) -> list[Cell]:
+    """Empty the cells that `gaps` names, and among numbers, those that spell a gap."""
+    named = set(map(_gap_key, [gaps] if isinstance(gaps, str | int | float) else gaps))
+    column = ["" if named and _gap_key(cell) in named else cell for cell in column]
+    emptied = ["" if _NO_NUMBER.fullmatch(str(cell)) else cell for cell in column]
+    return emptied if mostly_numeric(emptied) else column
+
+
+def _gap_key(cell: Cell) -> Cell:
+    """A number matches however it is written: -999, -999.0 or −999,00."""
+    try:
+        return float(str(cell).replace("−", "-").replace(",", "."))
+    except ValueError:
+        return tidy(cell)
 
 
 def mostly_numeric(cells: Iterable[Cell]) -> bool:
@@ -75,13 +93,13 @@ def complaint(cell: Cell, mark: str) -> str:
         found = f"{quoted(cell)} marks a missing value" if cell else "The value is missing"
         return f"{found}. Fill it in, or delete the row."
     if not looks_numeric(cell):
-        return f"{quoted(cell)} is not a plain number. Correct it, or delete the row."
+        return f"{quoted(cell)} is not a plain number. Correct it, or add it to gaps."
     if re.search(r"[eE]\+?\d{3}|\d{309}", str(cell)):
         return f"{quoted(cell)} is too large. Use larger units."
     return (
         f"{quoted(cell)} is not a plain number with a decimal {'point' if mark == '.' else 'comma'}"
-        " and its column's unit. Correct it, or if it has marks between the thousands, pass "
-        "decimal='.' or decimal=','."
+        " and its column's unit. Correct it, or if it has marks between the thousands, set "
+        "decimal to '.' or ','."
     )
 
 
@@ -99,7 +117,7 @@ def labels(column: list[Cell], as_typed: bool) -> list[str | None]:
         best = max(group, key=lambda label: (counts[label], -len(label), label.isascii(), label))
         usual |= dict.fromkeys(group, best)
     if merged := [f"{quoted(old)} as {quoted(new)}" for old, new in usual.items() if old != new]:
-        message = f"Read the label {listed(merged)}. If they differ, pass as_typed=True."
+        message = f"Read the label {listed(merged)}. If they differ, set as_typed to True."
         warnings.warn(message, stacklevel=4)
     return [usual.get(tidied[cell]) for cell in column]
 

@@ -86,6 +86,13 @@ def test_names_and_categories_match_in_any_letter_case(saved):
     assert saved[1].predict(shouted).tolist() == saved[0].predict(rows).tolist()
 
 
+def test_named_gaps_are_filled_too(saved, file):
+    rows = X.fillna({"bill_length_mm": -999, "sex": "unknown"})
+    for new in (rows, file(rows.to_csv(index=False))):
+        found = saved[1].predict(new, gaps=["unknown", "-999"])
+        assert found.tolist() == saved[0].predict(X).tolist()
+
+
 def test_filled_gaps_are_counted(saved):
     with pytest.warns(UserWarning, match="Filled gaps as in training: 2 in 'bill_length_mm'"):
         saved[1].predict(X)
