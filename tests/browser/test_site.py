@@ -1,14 +1,17 @@
 """The book in a real browser, hosted below a sub-path with the rest of the network blocked."""
 
+import importlib
+import inspect
+import pkgutil
 import re
 import shutil
 
 import pytest
 from bs4 import BeautifulSoup
 
+import lecturelib
 from tests import published
 from tests.lessons import ROOT
-from tests.promises.interface import names
 from tests.published import MATHS_FAULTS, PAGE_FAULTS, offline_page, open_chapter, shown_frame
 
 pytestmark = pytest.mark.browser
@@ -170,12 +173,27 @@ def test_choosing_a_section_closes_the_drawer_on_a_phone(browser, url):
         assert page.locator("dialog[open]").count() == 0
 
 
+def public_names():
+    """What each public module exports or defines, with the methods of its classes."""
+    modules = [info.name for info in pkgutil.walk_packages(lecturelib.__path__, "lecturelib.")]
+    for path in ["lecturelib", *(path for path in modules if "._" not in path)]:
+        module = importlib.import_module(path)
+        defined = [n for n, item in vars(module).items() if getattr(item, "__module__", "") == path]
+        for name in getattr(module, "__all__", [n for n in defined if n[0] != "_"]):
+            item = getattr(module, name)
+            yield f"{path}:{name}"
+            for base in item.__mro__ if inspect.isclass(item) else []:
+                if base.__module__.startswith("lecturelib"):
+                    keys = (key for key in vars(base) if key[0] != "_" and hasattr(item, key))
+                    yield from (f"{path}:{name}.{key}" for key in keys)
+
+
 def test_the_reference_has_every_public_name(book):
     pages = [BeautifulSoup(p.read_bytes(), "html.parser") for p in book.glob("lecturelib-*.html")]
     listed = {entry["id"] for page in pages for entry in page.select("dt[id]")}
     # A name may stand on the page of the module that defines it, or of one that exports it.
     not_ours_or_inner = re.compile(r"set_\w+_request|course\.cli|show\.\w+:")
-    public = {key.partition(":")[2] for key in names() if not not_ours_or_inner.search(key)}
+    public = {key.partition(":")[2] for key in public_names() if not not_ours_or_inner.search(key)}
     assert {"posterior", "log_evidence", "spiral", "check", "BLUE"} <= public
     missing = {name for name in public if not any(i.endswith(f".{name}") for i in listed)}
     assert not missing

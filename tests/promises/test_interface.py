@@ -1,74 +1,154 @@
-"""A program written against release 0.1.0 keeps working. interface.json lists what that offered."""
+"""A program that follows the released docs and notebooks keeps working: see interface.txt."""
 
+import argparse
 import importlib
+import inspect
 import json
-from functools import reduce
+import tomllib
+from operator import attrgetter
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import lecturelib
-from lecturelib.datasets import moons
-from tests.promises import interface
+from lecturelib.datasets import blobs
+from lecturelib.io import save_model
+from tests.promises.command import main
 
-RELEASED = json.loads(Path(__file__).with_name("interface.json").read_text(encoding="utf-8"))
-EXPANSION = "kernel_ dual_coef_ intercept_"
-SUPPORT = f"{EXPANSION} support_ support_vectors_ coef_"
-RELEVANCE = f"{EXPANSION} relevance_ relevance_vectors_ prior_var_"
+ROOT = Path(__file__).resolve().parents[2]
 
 
-def breaks(old, new):
-    """The ways in which a call that fitted the old parameters could fail with the new ones."""
-    now = {name: (place, kind, default) for place, (name, kind, default) in enumerate(new)}
-    faults = []
-    for place, (name, kind, default) in enumerate(old):
-        if name not in now:
-            faults.append(f"{name} has gone")
-        elif now[name][1] != kind or ("POSITIONAL" in kind and now[name][0] != place):
-            faults.append(f"{name} has moved")
-        elif default not in (None, now[name][2]):
-            faults.append(f"{name} has another default")
-    added = [p for p in new if p[0] not in [name for name, _, _ in old] and "VAR" not in p[1]]
-    return faults + [f"{name} is now needed" for name, _, default in added if default is None]
+def read_interface():
+    """The members under each heading, and the commands."""
+    members, commands = {}, []
+    for line in Path(__file__).with_name("interface.txt").read_text("utf-8").splitlines():
+        text = line.strip()
+        if not text or text.startswith("#"):
+            continue
+        if text.startswith("$"):
+            commands.append(text.removeprefix("$ lecturelib "))
+        elif line == text:
+            current = members[text] = []
+        else:
+            current += [text] if "(" in text else text.split()
+    return members, commands
 
 
-def test_every_name_takes_the_same_arguments():
-    faults = {}
-    for key, old in RELEASED.items():
-        if ":" in key:
-            module, name = key.split(":")
-            item = reduce(getattr, name.split("."), importlib.import_module(module))
-            faults[key] = breaks(old, interface.parameters(item))
-    assert {key: found for key, found in faults.items() if found} == {}
+MEMBERS, COMMANDS = read_interface()
+
+
+def breaks(arguments, function):
+    """The ways in which a call with the promised arguments could go wrong with this function."""
+    promised = inspect.signature(eval(f"lambda {arguments}: None")).parameters.values()
+    actual = inspect.signature(function)
+    kinds = [p.kind for p in actual.parameters.values()]
+    variadic = [p for p in promised if p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    unnamed = [p for p in promised if p.kind is p.POSITIONAL_ONLY]
+    either = [p for p in promised if p.kind is p.POSITIONAL_OR_KEYWORD]
+    keywords = [p for p in promised if p.kind is p.KEYWORD_ONLY]
+
+    def bind(by_position, by_name):
+        """Each argument's value is its promised name, which shows where it lands."""
+        call = actual.bind(*[p.name for p in by_position], **{p.name: p.name for p in by_name})
+        return call.arguments
+
+    def required(parameters):
+        return [p for p in parameters if p.default is p.empty]
+
+    try:
+        landed = bind(unnamed + either, keywords)
+        bind(unnamed, either + keywords)
+        bind(required(unnamed + either), required(keywords))
+    except TypeError as error:
+        return [str(error)]
+    faults = [f"{p} has gone" for p in variadic if p.kind not in kinds]
+    faults += [f"{p.name} has moved" for p in either if landed.get(p.name) != p.name]
+    for p in either + keywords:
+        now = actual.parameters.get(p.name)
+        if p.default not in (p.empty, ...) and (now is None or now.default != p.default):
+            faults.append(f"{p.name} has another default")
+    return faults
+
+
+@pytest.fixture(scope="module")
+def names(tmp_path_factory):
+    """What a heading's expression may use: every listed function, and a little data."""
+    X, t = blobs(20, noise=0.3)
+    saved = tmp_path_factory.mktemp("saved")
+    pipeline = make_pipeline(StandardScaler(), lecturelib.SVClassifier())
+    save_model(pipeline.fit(pd.DataFrame(X, columns=["a", "b"]), t), saved)
+    found = {"np": np, "X": X, "t": t, "saved": saved}
+    for heading, members in MEMBERS.items():
+        if heading.startswith("import "):
+            module = importlib.import_module(heading.removeprefix("import "))
+            listed = (member.partition("(")[0] for member in members)
+            found |= {name: getattr(module, name) for name in listed if hasattr(module, name)}
+    return found
+
+
+@pytest.mark.parametrize("heading", MEMBERS)
+def test_each_name_is_there_and_takes_the_same_arguments(heading, names, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    if heading.startswith("import "):
+        owner = importlib.import_module(heading.removeprefix("import "))
+    else:
+        owner = eval(heading, names)
+    for member in MEMBERS[heading]:
+        name, bracket, arguments = member.partition("(")
+        item = attrgetter(name)(owner)
+        if bracket:
+            assert breaks(arguments.removesuffix(")"), item) == [], member
 
 
 @pytest.mark.parametrize(
-    "new", [lambda a: 0, lambda b, a: 0, lambda a, b=2: 0, lambda a, b=1, *, c: 0]
-)
-def test_a_break_is_noticed(new):
-    assert breaks(interface.parameters(lambda a, b=1: 0), interface.parameters(new))
-
-
-def test_every_command_takes_the_same_options():
-    now = interface.commands()
-    for command, options in RELEASED.items():
-        if ":" not in command:
-            assert [option for option in now[command] if option in options] == options, command
-
-
-@pytest.mark.parametrize(
-    ("name", "attributes"),
+    ("function", "is_broken"),
     [
-        ("DualRidge", "kernel_ a_ dual_coef_ X_fit_"),
-        ("SVClassifier", f"{SUPPORT} duality_gap_ a_ margin_ classes_"),
-        ("SVRegressor", f"{SUPPORT} duality_gap_"),
-        ("KernelPerceptron", f"{SUPPORT} a_ classes_"),
-        ("RVRegressor", f"{RELEVANCE} noise_var_"),
-        ("RVClassifier", f"{RELEVANCE} classes_"),
+        (lambda renamed, b, c=1, d=5, added=0, **more: 0, False),
+        (lambda a, b, *, d=5, **more: 0, True),
+        (lambda a, renamed, c=1, d=5, **more: 0, True),
+        (lambda a, b, d=5, c=1, **more: 0, True),
+        (lambda a, b, c=2, d=5, **more: 0, True),
+        (lambda a, b, c=1, *, d, **more: 0, True),
+        (lambda a, b, c=1, d=5: 0, True),
     ],
 )
-def test_a_fitted_model_has_the_same_attributes(name, attributes):
-    X = moons(20)[0]
-    model = getattr(lecturelib, name)().fit(X, np.sign(X[:, 0]))
-    assert [wanted for wanted in attributes.split() if not hasattr(model, wanted)] == []
+def test_a_break_is_told_from_a_harmless_change(function, is_broken):
+    assert bool(breaks("a, /, b, c=1, *, d=..., **more", function)) == is_broken
+
+
+@pytest.fixture(scope="module")
+def parser():
+    """The parser that `main` builds, caught before it can run a command."""
+    stop = {"autospec": True, "side_effect": SystemExit}
+    with (
+        mock.patch.object(argparse.ArgumentParser, "parse_known_args", **stop) as parse,
+        pytest.raises(SystemExit),
+    ):
+        main(["--help"])
+    return parse.call_args.args[0]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_is_understood(command, parser):
+    _, unknown = parser.parse_known_args(command.split())
+    assert unknown == []
+
+
+def test_the_command_prints_its_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert lecturelib.__version__ in capsys.readouterr().out
+
+
+def test_the_server_extension_keeps_the_name_by_which_a_hub_turns_it_off():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    shared = project["tool"]["hatch"]["build"]["targets"]["wheel"]["shared-data"]
+    (source,) = [ROOT / path for path in shared if "jupyter_server_config.d" in shared[path]]
+    (config,) = [source] if source.is_file() else source.glob("*.json")
+    extensions = json.loads(config.read_bytes())["ServerApp"]["jpserver_extensions"]
+    assert list(extensions) == ["_lecturelib_server"]

@@ -13,10 +13,10 @@ import pytest
 from sklearn.base import clone
 
 from lecturelib.course._publish.folder import building
-from lecturelib.course.cli import main
 from lecturelib.io import load_libsvm_model, load_libsvm_scaling, load_model
 from tests.homework.submissions import fresh_kernel
 from tests.lessons import ROOT, run_cell
+from tests.promises.command import main
 
 ARCHIVE = zipfile.ZipFile(Path(__file__).with_name("stored.zip"))
 
@@ -33,6 +33,7 @@ def stored(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", notebooks("notebooks"))
 def test_a_copy_of_a_lesson_prints_the_same_and_draws(name, monkeypatch):
     cells, names = nbformat.read(name, as_version=4).cells, {"__name__": "__main__"}
@@ -44,6 +45,7 @@ def test_a_copy_of_a_lesson_prints_the_same_and_draws(name, monkeypatch):
         assert all(panel.render().pixels.min() < 100 for panel in panels)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", notebooks("students"))
 def test_a_students_solved_homework_passes_its_checks(name, monkeypatch):
     cells, names = nbformat.read(name, as_version=4).cells, {}
@@ -64,6 +66,7 @@ def test_a_saved_model_predicts_the_same():
     assert load_model("saved_model").predict(frame.iloc[:, ::-1]).tolist() == labels
 
 
+@pytest.mark.slow
 @pytest.mark.homework
 def test_a_gradebook_keeps_its_marks_when_it_is_graded_again(capsys):
     def marks():
