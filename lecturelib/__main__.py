@@ -1,3 +1,3 @@
-from lecturelib.course.cli import main
+from lecturelib_tools.cli import main
 
 raise SystemExit(main())

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 from bs4 import BeautifulSoup
 
-from lecturelib.course.cli import main
+from lecturelib_tools.cli import main
 
 MATHS_FAULTS = r"""() => {
   const errors = [...document.querySelectorAll('[data-mjx-error]')].map(e => e.dataset.mjxError);

@@ -2,7 +2,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from lecturelib.course.cli import main
+from lecturelib_tools.cli import main
 from tests import browsing
 
 pytestmark = pytest.mark.browser

@@ -192,7 +192,7 @@ def test_the_reference_has_every_public_name(book):
     pages = [BeautifulSoup(p.read_bytes(), "html.parser") for p in book.glob("lecturelib-*.html")]
     listed = {entry["id"] for page in pages for entry in page.select("dt[id]")}
     # A name may stand on the page of the module that defines it, or of one that exports it.
-    not_ours_or_inner = re.compile(r"set_\w+_request|course\.cli|show\.\w+:")
+    not_ours_or_inner = re.compile(r"set_\w+_request|show\.\w+:")
     public = {key.partition(":")[2] for key in public_names() if not not_ours_or_inner.search(key)}
     assert {"posterior", "log_evidence", "spiral", "check", "BLUE"} <= public
     missing = {name for name in public if not any(i.endswith(f".{name}") for i in listed)}

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -10,8 +11,8 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from lecturelib import __version__
-from lecturelib.course._layout import FIRST_LESSON
-from lecturelib.course.cli import main
+from lecturelib_tools.cli import main
+from lecturelib_tools.copies.init import FIRST_LESSON
 from tests.lessons import NOTEBOOKS, ROOT
 
 PANEL = """
@@ -31,7 +32,7 @@ def test_version_is_printed_and_heads_the_changelog(capsys):
         main(["--version"])
     assert capsys.readouterr().out == f"lecturelib {__version__}\n"
     changes = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
-    assert changes.split("\n## ")[1].split()[0] == __version__
+    assert re.search(r"^## (\d\S*)", changes, re.MULTILINE)[1] == __version__
 
 
 def test_init_keeps_changed_files_and_restores_missing_ones(tmp_path, capsys):
@@ -79,7 +80,7 @@ def test_a_wheel_carries_the_course_and_no_solutions(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
         assert not [name for name in archive.namelist() if "homework/source" in name]
-        assert "lecturelib/course/homework/template.ipynb" in archive.namelist()
+        assert "lecturelib_tools/grading/template.ipynb" in archive.namelist()
         archive.extractall(tmp_path / "site")
     script = "import lecturelib.show, lecturelib.datasets as d; d.sonar(); print(d.__file__)"
     away = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
@@ -103,7 +104,7 @@ def test_a_wheel_carries_the_course_and_no_solutions(tmp_path):
     ],
 )
 def test_lab_tells_an_options_value_from_the_folder(words, folder, options):
-    with mock.patch("lecturelib.course._lab.open_lab") as open_lab:
+    with mock.patch("lecturelib_tools.copies.lab.open_lab") as open_lab:
         assert main(["lab", *words.split()]) == 0
     open_lab.assert_called_once_with(folder and Path(folder), options)
 

@@ -7,9 +7,10 @@ import nbformat
 import numpy as np
 import pytest
 
-from lecturelib.course._publish import marks, stops
-from lecturelib.course._publish.in_kernel import frames_of
 from lecturelib.show import LogSlider, Menu, Panel, Player, Points, Slider
+from lecturelib_tools.publish import frames as stops
+from lecturelib_tools.publish import sources as marks
+from lecturelib_tools.publish.frames import frames_of
 from tests.lessons import NOTEBOOKS
 
 GAMMA, C = LogSlider("γ", 0.01, 100, 1), LogSlider("C", 0.01, 1e6, 10)

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lecturelib.course._errors import CourseError
-from lecturelib.course._publish import markup, present
-from lecturelib.course._publish.course import choose_lessons, course_folder
-from lecturelib.course._publish.folder import RECORD, building
-from lecturelib.course._publish.in_kernel import frames_of
-from lecturelib.course._publish.lessons import Cell, Page
-from lecturelib.course._publish.slides import ideas
 from lecturelib.show import Panel
+from lecturelib_tools.errors import CourseError
+from lecturelib_tools.publish import markup, present
+from lecturelib_tools.publish.frames import frames_of
+from lecturelib_tools.publish.lessons import Cell, Page
+from lecturelib_tools.publish.output import RECORD, building
+from lecturelib_tools.publish.slides import ideas
+from lecturelib_tools.publish.sources import choose_lessons, course_folder
 from tests.published import broken_links, build, write_lesson
 
 

@@ -6,8 +6,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from lecturelib.course import before_save
-from lecturelib.course._notebooks import clean
-from lecturelib.course._saving import WIDGET_MIME
+from lecturelib_tools.copies.save_hook import WIDGET_MIME
+from lecturelib_tools.notebooks import clean
 
 PYTHON = {"name": "python3", "display_name": "Python 3", "language": "python"}
 R = {"name": "ir", "display_name": "R", "language": "R"}

@@ -39,7 +39,7 @@ def test_it_runs_beside_the_owners_hook_and_loads_no_numpy(tmp_path):
 
 
 def test_a_server_starts_and_saves_when_the_package_is_broken(tmp_path):
-    (tmp_path / "lecturelib").mkdir()
-    (tmp_path / "lecturelib" / "__init__.py").touch()
+    (tmp_path / "lecturelib_tools").mkdir()
+    (tmp_path / "lecturelib_tools" / "__init__.py").touch()
     notebook = saved_by_a_server(tmp_path, PYTHONPATH=str(tmp_path), PYTHONSAFEPATH="1")
     assert notebook.cells[0].outputs == [OURS, ANOTHERS]

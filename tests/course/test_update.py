@@ -11,9 +11,11 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from lecturelib.course import _editions, _layout, _update
-from lecturelib.course._publish.course import LESSONS
-from lecturelib.course.cli import main
+from lecturelib_tools.cli import main
+from lecturelib_tools.copies import init as _layout
+from lecturelib_tools.copies import record as _editions
+from lecturelib_tools.copies import update as _update
+from lecturelib_tools.publish.sources import LESSONS
 
 LESSON, NEW = "notebooks/00_start_here.ipynb", "notebooks/new_00_start_here.ipynb"
 QUIZ, CHECKS = "homework/release/quiz/quiz.ipynb", "homework/release/quiz/checks.json"
@@ -279,7 +281,7 @@ def test_the_folder_is_found_as_lab_finds_it(package, tmp_path, monkeypatch, cap
 
 def test_lab_says_when_there_is_something_to_update(package, copy, update, capsys):
     def hints():
-        with mock.patch("lecturelib.course._lab.launch"):
+        with mock.patch("lecturelib_tools.copies.lab.launch"):
             assert main(["lab", str(copy)]) == 0
         return "lecturelib update" in capsys.readouterr().out
 

@@ -8,7 +8,7 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Gradebook
 
-from lecturelib.course.homework._work import Handout
+from lecturelib_tools.grading.handout import Handout
 from tests.homework.submissions import filled
 
 RIGHT = "def double(x):\n    return 2 * x"

@@ -9,7 +9,7 @@ from unittest import mock
 
 import nbformat
 
-from lecturelib.course.homework import _check, _record
+from lecturelib.course import _record, homework
 from tests.lessons import ROOT
 
 HOMEWORK = ROOT / "homework"
@@ -55,9 +55,9 @@ def edited(code, old, new):
 @contextlib.contextmanager
 def fresh_kernel():
     with mock.patch.dict(_record.RECORDS, clear=True):
-        _check.PASSED.clear()
+        homework.PASSED.clear()
         yield
-        _check.PASSED.clear()
+        homework.PASSED.clear()
 
 
 def as_student(name, written, *, only_checks=True):

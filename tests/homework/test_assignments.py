@@ -9,8 +9,8 @@ import pytest
 from sklearn.model_selection import GridSearchCV
 
 from lecturelib import Gaussian, SVRegressor
-from lecturelib.course.homework import _record
-from lecturelib.course.homework._folders import TEMPLATE
+from lecturelib.course import _record
+from lecturelib_tools.grading.folders import TEMPLATE
 from tests.homework.mistakes import MISTAKES
 from tests.homework.other_methods import OTHER_METHODS
 from tests.homework.submissions import (
@@ -85,7 +85,8 @@ def test_release_holds_no_solution_and_no_hidden_test(name):
     assert files == {f"{name}.ipynb", "checks.json"}
     released = read("release", name).cells
     assert not any(cell.get("outputs") or cell.get("attachments") for cell in released)
-    code = [path.read_text("utf-8") for path in (ROOT / "lecturelib/course").rglob("*.py")]
+    files = [*ROOT.glob("lecturelib/course/*.py"), *ROOT.glob("lecturelib_tools/**/*.py")]
+    code = [path.read_text("utf-8") for path in files]
     shipped = "\n".join([*(cell.source for cell in released), *code])
 
     secrets = []

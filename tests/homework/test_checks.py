@@ -8,8 +8,7 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from lecturelib.course import homework
-from lecturelib.course.homework import _record
+from lecturelib.course import _record, homework
 from tests.homework.submissions import HOMEWORK, fresh_kernel
 
 # As the first release wrote it. Students hold files like this, so it must always be understood.
@@ -157,7 +156,8 @@ def test_checks_need_no_nbgrader():
     script = """
 import sys
 sys.modules["nbgrader"] = None
-from lecturelib.course import cli, homework
+from lecturelib.course import homework
+from lecturelib_tools import cli
 homework.check("primal", lambda *arguments: 0)
 sys.exit(cli.main(["homework", "release"]))"""
     ran = subprocess.run(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from lecturelib.course.homework import _download
+from lecturelib_tools.grading import download as _download
 from tests.homework.downloads import SOLVED, as_bytes, download, start_course, zip_bytes
 from tests.homework.submissions import HOMEWORK, filled, read
 from tests.homework.test_grading import homework, marks

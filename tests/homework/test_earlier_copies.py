@@ -8,7 +8,7 @@ import zipfile
 import nbformat
 import pytest
 
-from lecturelib.course.cli import main
+from lecturelib_tools.cli import main
 from tests.homework.submissions import HOMEWORK, NAMES, read, tag, tasks
 from tests.homework.verdicts import run_checks
 from tests.lessons import ROOT

@@ -14,8 +14,8 @@ import pytest
 from nbgrader.api import Gradebook
 from nbgrader.utils import compute_checksum
 
-from lecturelib.course.cli import main
-from lecturelib.course.homework import _judge, _record
+from lecturelib.course import _judge, _record
+from lecturelib_tools.cli import main
 from tests.homework.mistakes import MISTAKES
 from tests.homework.submissions import (
     HOMEWORK,

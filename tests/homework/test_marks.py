@@ -17,7 +17,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_ce
 from nbgrader.api import Gradebook
 from nbgrader.utils import compute_checksum
 
-from lecturelib.course.homework._work import Handout
+from lecturelib_tools.grading.handout import Handout
 from tests.homework.downloads import RIGHT, SOLVED, download, give, start_course, with_cell
 from tests.homework.submissions import HOMEWORK, NAMES, answers, filled, read, tag
 from tests.homework.test_grading import PATIENT, homework, marks, page

@@ -7,9 +7,8 @@ from unittest import mock
 import nbformat
 import pytest
 
-from lecturelib.course import homework
-from lecturelib.course.cli import main
-from lecturelib.course.homework import _record
+from lecturelib.course import _record, homework
+from lecturelib_tools.cli import main
 from tests.homework.submissions import HOMEWORK, NAMES, answers, edited, filled, read, tasks
 from tests.homework.test_checks import FIRST_FORMAT
 from tests.homework.verdicts import run_checks

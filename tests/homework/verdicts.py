@@ -5,8 +5,8 @@ import io
 from types import SimpleNamespace
 from unittest import mock
 
-from lecturelib.course.homework import _record
-from lecturelib.course.homework._judge import judge
+from lecturelib.course import _record
+from lecturelib.course._judge import judge
 from tests.homework.submissions import answers, fresh_kernel, read, tag, tasks
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from lecturelib import Polynomial, SVClassifier, solve_sbl
-from lecturelib.course._publish.marks import role
 from lecturelib.features import count_polynomial_features
+from lecturelib_tools.publish.sources import cell_role
 from tests.lessons import NOTEBOOKS, lesson
 
 CELLS = nbformat.read(NOTEBOOKS[18], as_version=4).cells
@@ -19,8 +19,8 @@ def shown(panel, **settings):
 
 
 def test_every_slide_has_few_words_a_link_and_its_minutes():
-    slides = [cell.source for cell in CELLS if role(cell) == "slide"]
-    notes = [cell.source for cell in CELLS if role(cell) == "notes"]
+    slides = [cell.source for cell in CELLS if cell_role(cell) == "slide"]
+    notes = [cell.source for cell in CELLS if cell_role(cell) == "notes"]
     times = np.array([re.search(r"minutes (\d+) to (\d+)", n).groups() for n in notes], dtype=int)
     assert len(slides) == len(notes)
     assert [*times[:, 0], 80] == [0, *times[:, 1]]

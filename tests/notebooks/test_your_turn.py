@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from lecturelib.course import your_turn
-from lecturelib.course._turns import TURNS
+from lecturelib.course._exercises import TURNS
 from tests.lessons import NOTEBOOKS
 
 # For each lesson, the edits that turn its solution into each slip, in the order of the hints.

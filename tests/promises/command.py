@@ -1,5 +1,5 @@
 """The one place where these tests import the `lecturelib` command."""
 
-from lecturelib.course.cli import main
+from lecturelib_tools.cli import main
 
 __all__ = ["main"]

@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 
-from lecturelib.course._publish.folder import building
 from lecturelib.io import load_libsvm_model, load_libsvm_scaling, load_model
+from lecturelib_tools.publish.output import building
 from tests.homework.submissions import fresh_kernel
 from tests.lessons import ROOT, run_cell
 from tests.promises.command import main

@@ -1,0 +1,1 @@
+"""What the `lecturelib` command does. No name in this package is public."""

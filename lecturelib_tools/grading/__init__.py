@@ -1,0 +1,1 @@
+"""`lecturelib homework`: releasing, collecting and grading assignments, with nbgrader."""

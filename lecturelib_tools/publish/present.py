@@ -1,0 +1,72 @@
+"""`lecturelib present`: a lesson with live panels and no code, served by Voilà."""
+
+import os
+import re
+import secrets
+import threading
+import webbrowser
+from html import escape
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import nbformat
+from traitlets.config import Config
+from voila.app import Voila
+
+from lecturelib_tools.notebooks import use_this_environment
+from lecturelib_tools.publish.sources import ASSETS, cell_role, choose_lessons, course_folder
+
+PRELUDE = "from lecturelib_tools.publish import frames as _publish\n_publish.fold_source()"
+SLIDE_START = '<div class="lecturelib-slide"></div>\n\n'  # the template's keys go to these
+
+
+class Projector(Voila):
+    """Voilà, opening at one lesson. It serves the others too, so that links to them work."""
+
+    lesson = ""
+
+    @property
+    def display_url(self) -> str:
+        return f"{self.connection_url}voila/render/{quote(self.lesson)}?token={self.token}"
+
+    def launch_browser(self) -> None:
+        # Through a private file: other users of the machine can read a browser's command line.
+        page = Path(self.connection_dir, "open.html")
+        page.write_text(f'<meta http-equiv="refresh" content="0;url={escape(self.display_url)}">')
+        threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+
+
+def present(number: int, port: int, open_browser: bool) -> None:
+    with course_folder() as course:
+        path = choose_lessons(course, [number])[0]
+        use_this_environment()
+        searched = [str(ASSETS), os.getenv("JUPYTER_PATH")]  # for our template
+        os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, searched))
+        app = Projector(config=Config(VoilaConfiguration={"prelaunch_hook": _prepare}))
+        app.lesson = path.name
+        app.initialize([str(path.parent), "--template=lecturelib"])
+        # Set last, so that no configuration file can open the server to others.
+        app.ip, app.port, app.open_browser = "127.0.0.1", port, open_browser
+        app.token = os.getenv("JUPYTER_TOKEN") or secrets.token_hex(24)
+        app.tornado_settings = {"allow_remote_access": False}
+        print("Press Ctrl-C to stop.", flush=True)
+        app.start()
+
+
+def _prepare(request: Any, notebook: Any, cwd: str) -> None:
+    # Reading this sets the cookie that a page needs to stop its kernel when it closes.
+    _ = request.xsrf_token
+    cells = [nbformat.v4.new_code_cell(PRELUDE)]
+    for cell in notebook.cells:
+        role = cell_role(cell)
+        if role in ("notes", "skip") and cell.cell_type == "code":  # later cells may need it
+            cell.source = f"%%capture\n{cell.source}\n"
+        elif role in ("notes", "skip", "your-turn"):
+            continue
+        if cell.cell_type == "markdown":
+            # Only the notebooks' folder is served, so a link that leaves it becomes plain text.
+            text = re.sub(r"(?<!!)\[([^][]+)\]\(\.\./[^)]*\)", r"\1", cell.source)
+            cell.source = SLIDE_START * (role == "slide") + text
+        cells.append(cell)
+    notebook.cells = cells

@@ -1,0 +1,83 @@
+"""The library's reference, by Sphinx's autodoc. To Sphinx, this module is an extension."""
+
+import importlib
+import inspect
+import pkgutil
+import re
+import textwrap
+from typing import Any
+
+import lecturelib
+
+SETTINGS = {
+    "add_module_names": False,
+    "autodoc_inherit_docstrings": False,
+    "autodoc_member_order": "bysource",
+    "autodoc_typehints": "none",  # those of arrays take several lines each
+    "default_role": "literal",
+    "highlight_language": "none",
+    "maximum_signature_line_length": 80,
+    "toc_object_entries_show_parents": "hide",
+}
+PAGE = """{name}
+{line}
+
+.. automodule:: {name}
+   :members:
+   :undoc-members:
+   :inherited-members:
+"""
+INNER_PARTS = ("lecturelib.show.style",)
+
+
+def pages() -> dict[str, str]:
+    """A page for each public module, unless its names are on the page of its subpackage."""
+    names = (found.name for found in pkgutil.walk_packages(lecturelib.__path__, "lecturelib."))
+    return {
+        name.replace(".", "-"): PAGE.format(name=name, line="=" * len(name)) + _constants(name)
+        for name in names
+        if "._" not in name and name not in INNER_PARTS and not _is_exported(name)
+    }
+
+
+def _constants(name: str) -> str:
+    """Autodoc passes over a constant that a package only imports, such as a colour."""
+    exported = getattr(importlib.import_module(name), "__all__", [])
+    return "".join(f"\n.. py:data:: {key}\n" for key in exported if key.isupper())
+
+
+def _is_exported(name: str) -> bool:
+    parent = importlib.import_module(name.rpartition(".")[0])
+    homes = {getattr(getattr(parent, key), "__module__", "") for key in parent.__all__}
+    return parent is not lecturelib and name in homes
+
+
+def setup(app: Any) -> None:
+    app.setup_extension("sphinx.ext.autodoc")
+    app.connect("autodoc-process-docstring", _as_rst)
+    app.connect("autodoc-skip-member", _is_foreign)
+
+
+def _is_foreign(app: Any, what: str, name: str, item: Any, skip: bool, options: Any) -> bool:
+    """Leave out what a class has from scikit-learn or from Python."""
+    function = getattr(item, "fget", None) or getattr(item, "func", item)  # of a property
+    home = getattr(function, "__module__", None) or ""
+    borrowed = inspect.isroutine(item) or inspect.isdatadescriptor(item)
+    is_field = type(item).__name__ == "_tuplegetter"  # of a NamedTuple
+    return skip or (borrowed and not is_field and not home.startswith("lecturelib"))
+
+
+def _as_rst(app: Any, what: str, name: str, item: Any, options: Any, lines: list[str]) -> None:
+    """Docstrings are plain text with `code`. A paragraph with indented lines keeps its layout."""
+    paragraphs = []
+    for text in "\n".join(lines).split("\n\n"):
+        if re.search(r"^( |- )|\S {3}", text, re.MULTILINE):
+            paragraphs.append(f"::\n\n{textwrap.indent(text, '   ')}")
+        else:
+            paragraphs.append(re.sub(r"(`[^`]+`)|([*|_\\])", _escaped, text))
+    lines[:] = [*"\n\n".join(paragraphs).split("\n"), ""]
+
+
+def _escaped(match: re.Match[str]) -> str:
+    """Escaped spaces let `code` touch its neighbours. Any other markup is only text."""
+    return rf"\ {match[1]}\ " if match[1] else rf"\{match[2]}"
