@@ -1,5 +1,7 @@
 """Kernels: `k(X, Z)` is the matrix of k(x, z), for each row x of X and each row z of Z."""
 
+from collections.abc import Hashable
+from copy import copy
 from numbers import Real
 from typing import Self
 
@@ -8,15 +10,8 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator
 
-from lecturelib._common.checks import (
-    RECIPES,
-    Array,
-    KernelFunction,
-    as_points,
-    finite,
-    non_negative,
-    whole,
-)
+from lecturelib._common import checks
+from lecturelib._common.checks import Array, KernelFunction, finite, non_negative
 
 
 class Kernel(BaseEstimator):
@@ -25,11 +20,19 @@ class Kernel(BaseEstimator):
     __array_ufunc__ = None  # so that a NumPy number times a kernel reaches __rmul__
 
     def gram(self, X: Array, Z: Array) -> Array:
-        """The formula, on two checked float matrices with the same number of columns."""
+        """The formula, on two float matrices with the same columns, or two arrays of objects."""
         raise NotImplementedError(f"{type(self).__name__} needs a method gram(self, X, Z).")
 
     def __call__(self, X: ArrayLike, Z: ArrayLike) -> Array:
-        X, Z = as_points("X", X), as_points("Z", Z)
+        if not isinstance(self, VECTOR_KERNELS) and any(map(checks.holds_objects, (X, Z))):
+            return self.gram(checks.as_objects(X), checks.as_objects(Z))
+        if np.ndim(X) == np.ndim(Z) == 1:
+            raise ValueError(
+                "A kernel takes two matrices, with one row a point. For one feature, use "
+                "X[:, None]. For a tool that passes one pair of points at a time, as KernelPCA and "
+                "Nystroem do, give it kernel=lambda x, z: k([x], [z]).item()."
+            )
+        X, Z = checks.as_points("X", X), checks.as_points("Z", Z)
         if X.shape[1] != Z.shape[1]:
             raise ValueError(
                 f"X has {X.shape[1]} features and Z has {Z.shape[1]}. "
@@ -67,7 +70,7 @@ class Polynomial(Kernel):
     def gram(self, X: Array, Z: Array) -> Array:
         base = non_negative("scale", self.scale) * (X @ Z.T) + finite("c", self.c)
         K = np.ones_like(base)
-        for _ in range(whole("degree", self.degree, least=0)):  # far quicker than NumPy's **
+        for _ in range(checks.whole("degree", self.degree, least=0)):  # far quicker than **
             K *= base
         return K
 
@@ -111,7 +114,7 @@ class Gaussian(Kernel):
     @classmethod
     def from_data(cls, X: ArrayLike) -> Self:
         """γ = 1/(D · var X), scikit-learn's "scale": a first guess, for features in like units."""
-        X = as_points("X", X)
+        X = checks.as_points("X", X)
         return cls(float(1 / (X.shape[1] * X.var())) if np.ptp(X) else 1.0)
 
     def gram(self, X: Array, Z: Array) -> Array:
@@ -125,7 +128,7 @@ class Gaussian(Kernel):
         if isinstance(self.gamma, str):
             raise ValueError(
                 f"gamma must be a finite number, not {self.gamma!r}. "
-                f'For scikit-learn\'s "scale", use Gaussian.from_data(X). {RECIPES}'
+                'For scikit-learn\'s "scale", use Gaussian.from_data(X).'
             )
         if np.ndim(self.gamma) == 0:
             return X * np.sqrt(non_negative("gamma", self.gamma))
@@ -174,8 +177,13 @@ class Scaled(Kernel):
         return non_negative("factor", self.factor) * evaluate(self.k, X, Z)
 
 
+VECTOR_KERNELS = (Linear, Polynomial, Sigmoid, Gaussian)  # any other may take objects too
+
+
 def evaluate(kernel: KernelFunction, X: Array, Z: Array) -> Array:
     """kernel(X, Z) for any callable, checked to be a finite matrix of the right shape."""
+    if type(kernel) not in VECTOR_KERNELS:
+        X, Z = _copy_points(X), _copy_points(Z)
     with np.errstate(over="ignore", invalid="ignore"):  # reported below, with a cure
         K = np.asarray(kernel(X, Z))
     if K.shape != (len(X), len(Z)) or np.iscomplexobj(K):
@@ -188,6 +196,13 @@ def evaluate(kernel: KernelFunction, X: Array, Z: Array) -> Array:
             "The kernel returned NaN or infinity. Scale the features, or check its parameters."
         )
     return K.astype(float, copy=False)
+
+
+def _copy_points(X: Array) -> Array:
+    """A user's kernel may change its arguments. Hashable items, such as strings, are shared."""
+    if X.dtype != object or X.ndim > 1:
+        return X.copy()
+    return checks.as_objects([x if isinstance(x, Hashable) else copy(x) for x in X])
 
 
 def _principal_axes(name: str, matrix: Array) -> tuple[Array, Array]:

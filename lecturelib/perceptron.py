@@ -9,10 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from lecturelib._common.checks import Array, KernelFunction, as_signs, whole
-from lecturelib._common.classes import as_classes, no_probabilities
-from lecturelib._numerics.expansion import SupportVectorModel
-from lecturelib._numerics.gram import LazyGram
+from lecturelib._base import Array, KernelFunction, LazyGram, SupportVectorModel, checks
 
 
 class PerceptronStep(NamedTuple):
@@ -28,10 +25,10 @@ def perceptron_steps(
     K: Array | LazyGram, t: Array, max_epochs: int = 1000
 ) -> Iterator[PerceptronStep]:
     """Go through the points in order, again and again, and yield each correction."""
-    t = as_signs(t)
-    _check_shapes(K, t)
+    t = checks.as_signs(t)
+    _check_gram(K, t)
     a, b, y = np.zeros(len(t), dtype=int), 0.0, np.zeros(len(t))
-    for epoch in range(1, whole("max_epochs", max_epochs) + 1):
+    for epoch in range(1, checks.whole("max_epochs", max_epochs) + 1):
         for n in range(len(t)):
             if t[n] * y[n] <= 0:  # a mistake, or a point on the boundary
                 a[n] += 1
@@ -47,8 +44,8 @@ def perceptron_steps(
     warnings.warn(message, ConvergenceWarning, stacklevel=2)
 
 
-def _check_shapes(K: Array | LazyGram, t: Array) -> None:
-    if np.ndim(t) != 1 or getattr(K, "shape", (len(K), len(K))) != (len(t), len(t)):
+def _check_gram(K: Array | LazyGram, t: Array) -> None:
+    if not isinstance(K, LazyGram) and checks.as_real(K, "K").shape != t.shape * 2:
         raise ValueError("K must be kernel(X, X), with a row and a column for each label in t.")
 
 
@@ -64,8 +61,6 @@ class KernelPerceptron(ClassifierMixin, SupportVectorModel):
     or more, `a_`, `dual_coef_` and `intercept_` have a row for each. `verbose` prints each epoch.
     """
 
-    predict_proba = no_probabilities
-
     def __init__(
         self, kernel: KernelFunction | None = None, max_epochs: int = 1000, *, verbose: bool = False
     ) -> None:
@@ -75,7 +70,7 @@ class KernelPerceptron(ClassifierMixin, SupportVectorModel):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         kernel, points, labels, _ = self._inputs(X, y)
-        classes = as_classes(labels)
+        classes = checks.as_classes(labels)
 
         K = LazyGram(kernel, points)
         pluses = classes[1:] if len(classes) == 2 else classes
@@ -84,7 +79,7 @@ class KernelPerceptron(ClassifierMixin, SupportVectorModel):
 
         self.classes_ = classes
         self.a_ = abs(coef).astype(int)
-        self._store(kernel, points, coef, coef.sum(axis=-1), np.zeros(points.shape[1]))
+        self._store(kernel, points, coef, coef.sum(axis=-1))
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:

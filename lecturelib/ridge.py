@@ -6,22 +6,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
-from lecturelib._common.checks import Array, KernelFunction, as_floats, non_negative
-from lecturelib._numerics.expansion import KernelModel
-from lecturelib._numerics.gram import full_gram, kernel_sum
-from lecturelib._numerics.linalg import solve_symmetric
+from lecturelib._base import Array, KernelFunction, KernelModel, LazyGram, checks, solve_symmetric
+from lecturelib.kernels import Linear
 
 
 def primal_ridge(Phi: Array, t: Array, lam: float) -> Array:
     """w = (ΦᵀΦ + λI)⁻¹ Φᵀt (3.28): M equations, one for each feature."""
-    Phi = as_floats(Phi)
+    Phi, t = checks.as_floats(Phi, "Phi"), checks.as_floats(t, "t")
     M = Phi.shape[1]
     return solve_symmetric(Phi.T @ Phi + lam * np.eye(M), Phi.T @ t)
 
 
 def dual_ridge(K: Array, t: Array, lam: float, *, overwrite: bool = False) -> Array:
     """a = (K + λI)⁻¹ t (6.8): N equations, one for each point. `overwrite` saves copying K."""
-    system = as_floats(K, copy=not overwrite)
+    K, t = checks.as_floats(K, "K"), checks.as_floats(t, "t")
+    system = K if overwrite else K.copy()
     system[np.diag_indices(len(K))] += lam  # K + λI
     return solve_symmetric(system, t)
 
@@ -33,6 +32,8 @@ class DualRidge(RegressorMixin, KernelModel):
     `fit` warns and gives the least-squares fit. `verbose` prints its progress.
     """
 
+    _w: Array | None = None  # the primal solution, if `fit` found that
+
     def __init__(
         self, kernel: KernelFunction | None = None, lam: float = 1.0, *, verbose: bool = False
     ) -> None:
@@ -42,20 +43,29 @@ class DualRidge(RegressorMixin, KernelModel):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """A row's weight multiplies its squared error."""
-        lam = non_negative("lam", self.lam)
+        lam = checks.non_negative("lam", self.lam)
         kernel, points, t, weights = self._inputs(X, y, sample_weight)
-        K = full_gram(kernel, points, self.verbose)
         # To weight a squared error, multiply that row's features and target by the weight's root.
         root = np.sqrt(weights)
-        K *= root
-        K *= root[:, None]
-        self.a_ = self.dual_coef_ = root * dual_ridge(K, root * t, lam, overwrite=True)
-        self.kernel_, self.X_fit_ = kernel, points.copy()
+        if type(kernel) is Linear and lam > 0 and points.shape[1] < len(points):
+            # The primal has fewer equations, and gives the same model with no Gram matrix.
+            w = primal_ridge(root[:, None] * points, root * t, lam)
+            a = weights * (t - points @ w) / lam  # (6.4)
+        else:
+            K = LazyGram(kernel, points).whole(self.verbose)
+            K *= root
+            K *= root[:, None]
+            w, a = None, root * dual_ridge(K, root * t, lam, overwrite=True)
+        self.kernel_, self.X_fit_, self._w = kernel, points.copy(), w
+        self.a_ = self.dual_coef_ = a
         return self
 
     def predict(self, X: ArrayLike) -> Array:
+        """y(x) for each point of X."""
         points = self._points(X)
-        return kernel_sum(self.kernel_, points, self.X_fit_, self.a_)  # (6.9)
+        if self._is_linear():
+            return points @ self._weights()
+        return self._kernel_sum(points, self.X_fit_)  # (6.9)
 
     def _weights(self) -> Array:
-        return self.a_ @ self.X_fit_  # (6.3)
+        return self.a_ @ self.X_fit_ if self._w is None else self._w  # (6.3)

@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.special import expit, log_expit, softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 
-from lecturelib._common.checks import Array
-from lecturelib._common.classes import as_classes
+from lecturelib._common.checks import Array, as_classes
 from lecturelib._numerics.rvm_model import RelevanceVectorModel
 from lecturelib._numerics.rvm_model import _CentredLinear as _CentredLinear  # for old pickles
 from lecturelib._numerics.rvm_search import Basis, search_classes, search_regression

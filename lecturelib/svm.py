@@ -8,10 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 
-from lecturelib._common.checks import Array, KernelFunction, as_signs, positive
-from lecturelib._common.classes import as_classes, class_weights, no_probabilities
-from lecturelib._numerics.expansion import SupportVectorModel, origin_for
-from lecturelib._numerics.gram import LazyGram
+from lecturelib._base import Array, KernelFunction, LazyGram, SupportVectorModel, checks
 from lecturelib.qp import DualProblem, DualSolution, solve_dual
 
 
@@ -20,7 +17,7 @@ def svm_dual(K: Array | LazyGram, t: Array, C: float | Array) -> DualProblem:
 
     Σaₙ becomes tᵀβ, the double sum becomes βᵀKβ, and Σaₙtₙ = 0 (7.34) becomes Σβ = 0.
     """
-    t = as_signs(t)
+    t, C = checks.as_signs(t), checks.as_real(C, "C")
     lower = np.where(t > 0, 0.0, -C)  # 0 ≤ aₙ ≤ C (7.33)
     upper = np.where(t > 0, C, 0.0)
     return DualProblem(K, t, lower, upper)
@@ -33,7 +30,7 @@ def fit_svm(K: Array | LazyGram, t: Array, C: float | Array, verbose: bool = Fal
 
 def svm_output(K_new: Array, fit: DualSolution) -> Array:
     """y(x) (7.13), whose sign is the class. Each row of K_new is k(x, xₙ) for one new x."""
-    return K_new @ fit.beta + fit.b
+    return checks.as_real(K_new, "K_new") @ fit.beta + fit.b
 
 
 class SVClassifier(ClassifierMixin, SupportVectorModel):
@@ -49,7 +46,6 @@ class SVClassifier(ClassifierMixin, SupportVectorModel):
     """
 
     class_weight: Mapping[Any, float] | str | None = None
-    predict_proba = no_probabilities
 
     def __init__(
         self,
@@ -66,17 +62,18 @@ class SVClassifier(ClassifierMixin, SupportVectorModel):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """A row's weight multiplies its C. A row with weight 0 is left out."""
-        C = np.inf if np.array_equal(self.C, np.inf) else positive("C", self.C)
+        C = np.inf if np.array_equal(self.C, np.inf) else checks.positive("C", self.C)
         kernel, points, labels, weights = self._inputs(X, y, sample_weight)
-        weights = weights * class_weights(self.class_weight, labels)
-        classes = as_classes(labels, weights)
+        weights = weights * checks.class_weights(self.class_weight, labels)
+        classes = checks.as_classes(labels, weights)
 
-        origin, pairs = origin_for(kernel, points), _pairs(len(classes))
+        centred, origin = self._centre(kernel, points)
+        pairs = _pairs(len(classes))
         beta, fits = np.zeros((len(pairs), len(points))), []
         for row, (plus, minus) in zip(beta, pairs):
             used = ((labels == classes[plus]) | (labels == classes[minus])) & (weights > 0)
             t = np.where(labels[used] == classes[plus], 1.0, -1.0)
-            K = LazyGram(kernel, points[used] - origin)
+            K = LazyGram(kernel, centred[used])
             fits.append(fit_svm(K, t, C * weights[used], self.verbose))
             row[used] = fits[-1].beta
 

@@ -6,15 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
-from lecturelib._common.checks import Array, KernelFunction, as_floats, non_negative, positive
-from lecturelib._numerics.expansion import SupportVectorModel, origin_for
-from lecturelib._numerics.gram import LazyGram
+from lecturelib._base import Array, KernelFunction, LazyGram, SupportVectorModel, checks
 from lecturelib.qp import DualProblem, solve_dual
 
 
 def svr_dual(K: Array | LazyGram, t: Array, C: float | Array, epsilon: float) -> DualProblem:
     """The dual (7.61) in 2N signed variables: β holds every aₙ, then every −âₙ."""
-    t, zeros, Cs = as_floats(t), np.zeros(len(t)), np.full(len(t), C, dtype=float)
+    t = checks.as_real(t, "t")
+    zeros, Cs = np.zeros(len(t)), np.full(len(t), checks.as_real(C, "C"))
     targets = np.concatenate([t - epsilon, t + epsilon])
     lower = np.concatenate([zeros, -Cs])  # 0 ≤ âₙ ≤ C (7.63)
     upper = np.concatenate([Cs, zeros])  # 0 ≤ aₙ ≤ C (7.62)
@@ -43,10 +42,11 @@ class SVRegressor(RegressorMixin, SupportVectorModel):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """A row's weight multiplies its C."""
-        C, epsilon = positive("C", self.C), non_negative("epsilon", self.epsilon)
+        C, epsilon = checks.positive("C", self.C), checks.non_negative("epsilon", self.epsilon)
         kernel, points, t, weights = self._inputs(X, y, sample_weight)
-        origin, level = origin_for(kernel, points), np.median(t)  # b absorbs both shifts
-        problem = svr_dual(LazyGram(kernel, points - origin), t - level, C * weights, epsilon)
+        centred, origin = self._centre(kernel, points)
+        level = np.median(t)  # b absorbs this shift too
+        problem = svr_dual(LazyGram(kernel, centred), t - level, C * weights, epsilon)
         solution = solve_dual(problem, self.verbose)
         self._store(kernel, points, problem.by_point(solution.beta), solution.b + level, origin)
         self.duality_gap_ = solution.gap

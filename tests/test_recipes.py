@@ -1,4 +1,4 @@
-"""The recipes of docs/scikit-learn.md, and the errors that lead to them."""
+"""The recipes of docs/scikit-learn.md, and the errors that scikit-learn's users meet."""
 
 import re
 from pathlib import Path
@@ -7,6 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
+from sklearn.decomposition import KernelPCA
+from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import log_loss
 
@@ -44,17 +46,21 @@ def test_several_targets(made):
 
 
 @pytest.mark.parametrize(
-    "attempt",
+    ("attempt", "cure"),
     [
-        lambda X, t: SVClassifier("precomputed").fit(X, t),
-        lambda X, t: SVClassifier(Gaussian("scale")).fit(X, t),
-        lambda X, t: SVClassifier().fit(X, t).predict_proba(X),
-        lambda X, t: SVClassifier().fit(csr_array(X), t),
-        lambda X, t: SVClassifier().fit(["one", "two"], t),
-        lambda X, t: SVRegressor().fit(X, X),
-        lambda X, t: DualRidge().fit(X, X),
+        (lambda X, t: SVClassifier("precomputed").fit(X, t), "looks it up in a table"),
+        (lambda X, t: SVClassifier(Gaussian("scale")).fit(X, t), "Gaussian.from_data"),
+        (lambda X, t: SVClassifier().fit(X, t).predict_proba(X), "CalibratedClassifierCV"),
+        (lambda X, t: SVClassifier().fit(csr_array(X), t), "toarray"),
+        (lambda X, t: SVClassifier(2 * Gaussian()).fit(csr_array(X), t), "toarray"),
+        (lambda X, t: SVClassifier().fit(["one", "two"], t), "a kernel k.* that takes its items"),
+        (lambda X, t: SVClassifier().fit([{1}, {2}], t), "a kernel k.* that takes its items"),
+        (lambda X, t: SVRegressor().fit(X, X), "y should be a 1d array"),
+        (lambda X, t: KernelPCA(kernel=Gaussian()).fit(X), r"lambda x, z: k\(\[x\], \[z\]\)"),
+        (lambda X, t: Nystroem(Gaussian(), n_components=2).fit(X), "lambda x, z"),
+        (lambda X, t: DualRidge().set_params(kernel__gamma=1), r"DualRidge\(Gaussian\(\)\)"),
     ],
 )
-def test_the_errors_on_the_way_point_to_the_page(attempt):
-    with pytest.raises((ValueError, TypeError, AttributeError), match="docs/scikit-learn.md"):
+def test_each_error_on_the_way_gives_its_cure(attempt, cure):
+    with pytest.raises((ValueError, TypeError, AttributeError), match=cure):
         attempt(np.eye(2), [0, 1])

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.linalg import LinAlgWarning, cho_factor
 from sklearn.exceptions import NotFittedError
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -120,8 +121,17 @@ def test_too_many_points_are_refused_before_any_work():
     def kernel(X, Z):
         pytest.fail("The kernel was called.")
 
-    with pytest.raises(MemoryError, match="2,000,000 points.* 32 TB.*subset.*SVRegressor"):
+    with pytest.raises(
+        MemoryError, match="2,000,000 points.* 32 TB.*subset.*SVRegressor.*Nystroem"
+    ):
         DualRidge(kernel).fit(np.zeros((2_000_000, 1)), np.zeros(2_000_000))
+
+
+def test_the_linear_kernel_needs_no_gram_matrix():
+    X, t = data(100_000, 2)
+    model, oracle = DualRidge().fit(X, t), Ridge(fit_intercept=False).fit(X, t)
+    assert_allclose(model.coef_, oracle.coef_)
+    assert_allclose(model.predict(X[:9]), X[:9] @ X.T @ model.a_, rtol=1e-6)
 
 
 def test_the_singular_route_asks_for_its_second_array(monkeypatch):
@@ -190,5 +200,5 @@ def test_a_large_system_is_factorised_on_one_thread(monkeypatch):
     monkeypatch.setattr(linalg, "cho_factor", counting)
     with threadpool_limits(2):
         for N in (30, 31):
-            DualRidge().fit(*data(N))
+            DualRidge(Gaussian()).fit(*data(N))
     assert threads == [2, 1]

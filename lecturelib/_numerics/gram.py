@@ -1,68 +1,14 @@
 """Using a kernel on many points without holding all N² values."""
 
-import warnings
-from copy import deepcopy
-
 import numpy as np
 from scipy.linalg.blas import daxpy, dsymv
 
-from lecturelib._common.checks import RECIPES, Array, KernelFunction, symmetric
+from lecturelib._common.checks import Array, KernelFunction, symmetric
 from lecturelib._numerics.memory import require_memory
-from lecturelib.errors import NarrowKernelWarning
 from lecturelib.kernels import Gaussian, Linear, Polynomial, evaluate
 
 BLOCK_VALUES = 2**18  # kernel values made at a time: 2 MB, which stays in the processor's cache
 KEPT_VALUES = 2**24  # 128 MB of single rows, for a method that keeps coming back to them
-UNLIKE = 1e-3  # a Gaussian kernel's value between points that tell nothing about each other
-
-
-def own_kernel(kernel: KernelFunction | None) -> KernelFunction:
-    """The kernel for a fitted model to keep: a copy, so that later edits do not change the fit."""
-    if kernel is None:
-        return Linear()
-    if isinstance(kernel, type) or not callable(kernel):
-        raise ValueError(
-            f"kernel must be a kernel such as Gaussian(gamma=1.0), or a function k(X, Z), "
-            f"not {kernel!r}. {RECIPES}"
-        )
-    return deepcopy(kernel)
-
-
-def warn_if_narrow(kernel: KernelFunction, X: Array) -> None:
-    """Warn if a typical point resembles no other. Some thirty points, evenly spaced, decide."""
-    if type(kernel) is not Gaussian or len(X) < 20:
-        return
-    rows = np.arange(0, len(X), -(-len(X) // 30))
-    K = evaluate(kernel, X[rows], X)
-    K[np.arange(len(rows)), rows] = 0
-    if np.median(K.max(axis=1)) < UNLIKE:
-        gamma = np.asarray(Gaussian.from_data(X).gamma).item()
-        warnings.warn(
-            "The kernel is so narrow that most points resemble no other, and the model can only "
-            "memorise them. Scale the features, and try "
-            f"Gaussian.from_data(X), which here has gamma={gamma:.2g}.",
-            NarrowKernelWarning,
-            stacklevel=4,
-        )
-
-
-def full_gram(kernel: KernelFunction, X: Array, verbose: bool) -> Array:
-    """kernel(X, X) in a new array, with no other of its size. Refused if it will not fit."""
-    N, height = len(X), max(64, BLOCK_VALUES // len(X))
-    require_memory(
-        8 * N * (N + 4 * height),
-        f"DualRidge on {N:,} points, with its {N:,} × {N:,} Gram matrix,",
-        "Fit a random subset of the rows, or use SVRegressor, which does not store the matrix. "
-        "With few features, lecturelib.ridge.primal_ridge needs no Gram matrix either.",
-    )
-    K = np.empty((N, N))
-    for top in range(0, N, height):
-        rows = slice(top, top + height)
-        K[rows] = evaluate(kernel, X[rows], X)
-        symmetric(K[rows, rows])
-        if verbose:
-            print(f"made {min(top + height, N):,} of the Gram matrix's {N:,} rows", flush=True)
-    return K
 
 
 def kernel_sum(kernel: KernelFunction, X: Array, centres: Array, weights: Array) -> Array:
@@ -92,7 +38,8 @@ class LazyGram:
         """K[n] is a row, and K[np.ix_(rows, columns)] is a block."""
         if isinstance(index, tuple):
             return evaluate(self.kernel, self.X[index[0].ravel()], self.X[index[1].ravel()])
-        if (row := self._rows.get(index)) is None:
+        row = self._rows.get(index)
+        if row is None:
             row = evaluate(self.kernel, self.X[[index]], self.X)[0]
             if len(self._rows) * len(row) < KEPT_VALUES:
                 self._rows[index] = row
@@ -101,6 +48,25 @@ class LazyGram:
     def __matmul__(self, weights: Array) -> Array:
         used = np.flatnonzero(weights)
         return kernel_sum(self.kernel, self.X, self.X[used], weights[used])
+
+    def whole(self, verbose: bool = False) -> Array:
+        """All of it in a new array, with no other of its size. Refused if it will not fit."""
+        N, height = len(self), max(64, BLOCK_VALUES // len(self))
+        require_memory(
+            8 * N * (N + 4 * height),
+            f"The Gram matrix of {N:,} points",
+            "Fit a random subset, or use SVRegressor, which does not store it. Or approximate the "
+            "kernel with scikit-learn's Nyström features, and fit those with the linear kernel: "
+            "make_pipeline(Nystroem(gamma=gamma, n_components=300), DualRidge(lam=lam)), lam > 0.",
+        )
+        K = np.empty((N, N))
+        for top in range(0, N, height):
+            rows = slice(top, top + height)
+            K[rows] = evaluate(self.kernel, self.X[rows], self.X)
+            symmetric(K[rows, rows])
+            if verbose:
+                print(f"made {min(top + height, N):,} of the Gram matrix's {N:,} rows", flush=True)
+        return K
 
     def is_inner_product(self) -> bool:
         """True if that is known without a test."""

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lecturelib._base import KernelModel
 from lecturelib._common.checks import Array, KernelFunction
-from lecturelib._numerics.expansion import KernelModel
 from lecturelib._numerics.gram import BLOCK_VALUES, kernel_sum
 from lecturelib.kernels import Kernel, Linear, evaluate
 

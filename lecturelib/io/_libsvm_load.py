@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lecturelib._base import SupportVectorModel
 from lecturelib._common.checks import Array, non_negative
-from lecturelib._numerics.expansion import SupportVectorModel
 from lecturelib.io._libsvm_data import MAX_VALUES, Line, number, sparse_rows, split_lines
 from lecturelib.io._text import FilePath, check_size, naming, quoted, read_text
 from lecturelib.kernels import Gaussian, Kernel, Linear, Polynomial, Sigmoid

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lecturelib._common.checks import Array, as_floats
+from lecturelib._common.checks import Array, as_real
 from lecturelib._numerics.gram import LazyGram
 
 
@@ -41,7 +41,7 @@ class DualProblem:
     def __post_init__(self) -> None:
         for name, part in vars(self).items():
             if not isinstance(part, LazyGram):
-                object.__setattr__(self, name, as_floats(part))  # the class is frozen
+                object.__setattr__(self, name, as_real(part, name))  # the class is frozen
         shapes = [np.shape(part) for part in (self.targets, self.lower, self.upper)]
         if len(set(shapes)) > 1 or len(shapes[0]) != 1 or shapes[0][0] % len(self.K):
             raise ValueError(
