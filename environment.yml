@@ -6,7 +6,6 @@ channels:
 dependencies:
   - python=3.12  # Binder does not understand a range
   - anywidget>=0.9.18,<1
-  - charset-normalizer>=3.4,<4
   - contourpy>=1.3,<2
   - ipykernel>=6.17.1,<8
   - ipywidgets>=7.7.1,<9
@@ -24,4 +23,4 @@ dependencies:
   - threadpoolctl>=3.5,<4
   - pip
   - pip:
-      - --editable .
+      - --editable .  # this also brings chardet, which is too old on conda-forge

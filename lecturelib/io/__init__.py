@@ -1,12 +1,16 @@
-"""Users' tables, saved models, and LIBSVM's data, model and range files. See docs/files.md."""
+"""Users' tables, saved models, and LIBSVM's data, model and range files."""
+
+import sys
 
 from lecturelib.io._cells import sheet_names
-from lecturelib.io._libsvm_data import read_libsvm
-from lecturelib.io._libsvm_load import load_libsvm_model
-from lecturelib.io._libsvm_save import save_libsvm_model
-from lecturelib.io._libsvm_scaling import load_libsvm_scaling, save_libsvm_scaling
+from lecturelib.io._libsvm_data import load_libsvm_scaling, read_libsvm, save_libsvm_scaling
+from lecturelib.io._libsvm_model import load_libsvm_model, save_libsvm_model
 from lecturelib.io._saved import load_model, save_model
 from lecturelib.io._table import Table, read_frame, read_table
+
+# Pickles of loaded models and scalings from releases 0.1.0 and 0.2.0 name these modules.
+sys.modules[f"{__name__}._libsvm_load"] = sys.modules[load_libsvm_model.__module__]
+sys.modules[f"{__name__}._libsvm_scaling"] = sys.modules[load_libsvm_scaling.__module__]
 
 __all__ = [
     "Table",

@@ -1,4 +1,4 @@
-"""From a text table or a workbook to rows of cells. Nothing is interpreted yet."""
+"""From a text table or a workbook to rows of cells, as they were typed."""
 
 import csv
 import io
@@ -6,44 +6,46 @@ import re
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
-from lecturelib.io._text import MAX_BYTES, MAX_FEATURES, FilePath, check_size, read_bytes, read_text
+from lecturelib.io import _text
+from lecturelib.io._text import FilePath, check_size, listed, warn
+from lecturelib.io._values import Cell, is_number
 
-Cell = str | float  # only a workbook gives floats; an empty cell is ""
-Rows = dict[int, list[Cell]]  # the rows that are not blank, by their numbers from 1
+Rows = dict[int, list[Cell]]  # by their numbers in a spreadsheet, from 1
 
 MAX_CELLS = 5_000_000  # each is a Python object while it is read
-WORKBOOK = b"PK\x03\x04"
-NOT_TABLES = {
-    rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
-    rb"%PDF": "a PDF",
-    rb"\x1f\x8b|BZh\d|\xfd7zXZ|7z\xbc\xaf": "a compressed file",
-    rb"PAR1|\x93NUMPY|\x89HDF|SQLite format|MATLAB \d|\x80[\x02-\x05]": "another program's data",
-    rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[{\[])': "JSON",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table|\?xml)": "a web page or XML",
-}
+ZIP_START = b"PK\x03\x04"
 
 
-def read_rows(
-    path: FilePath, sheet: str | None, sep: str | None, encoding: str | None
-) -> tuple[Rows, str]:
+@dataclass(frozen=True)
+class Options:
+    """How to read a table. `read_frame` explains each option."""
+
+    header_row: int | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    sep: str | None = None
+    encoding: str | None = None
+    as_typed: bool = False
+    gaps: Iterable[str | float] = ()
+
+
+def read_rows(path: FilePath, options: Options) -> tuple[Rows, str]:
     """The rows, and the separator between their cells, which for a workbook is ""."""
-    content = read_bytes(path)
-    for start, kind in NOT_TABLES.items():
-        if re.match(start, content):
-            raise ValueError(f"It is {kind}, and not a table. Save the table as CSV or .xlsx.")
-    if content.startswith(WORKBOOK):
-        return _workbook_rows(content, sheet), ""
-    return _text_rows(read_text(path, encoding), sep)
+    content = _text.read_bytes(path)
+    if content.startswith(ZIP_START):
+        return _workbook_rows(content, options.sheet), ""
+    return _text_rows(_text.read_text(path, options.encoding), options.sep)
 
 
 def _text_rows(text: str, sep: str | None) -> tuple[Rows, str]:
     if sep is not None and not (isinstance(sep, str) and re.fullmatch(r'[^"\r\n]', sep)):
         raise ValueError(f"sep must be one character, or ' ' for runs of spaces, not {sep!r}.")
+    if re.match(r'(?i)\s*(\{\s*"|\[\s*[{\[]|<[!?]|<html|<table|(%.*\n+)*+@relation)', text):
+        raise ValueError("It is JSON, HTML, XML or ARFF. Save the table as CSV or .xlsx.")
     # Excel's "sep=;" and the fences of a pasted block are blanked, which keeps the row numbers.
     hint = re.match(r'"?sep=([,;\t|])"?\n', text)
     text = re.sub(r"(?m)^```\w*$", "", text[hint.end() - 1 :] if hint else text)
@@ -51,125 +53,109 @@ def _text_rows(text: str, sep: str | None) -> tuple[Rows, str]:
     sep = sep or (hint[1] if hint else _separator(text))
     if sep == " ":
         text = re.sub(r"(?m)^ | $", "", re.sub(r"[ \t]+", " ", text))
-    text = re.sub(r"(?m)^# (?!of )", "", text) if text[0] == "#" else text  # NumPy's header
-    lines = text.removesuffix("\n").split("\n")
+    lines = [f"{line}\n" for line in [*text.split("\n"), ""]]
     width = max(line.count(sep) for line in lines) + 1
-    check_size(width, MAX_FEATURES, "columns")
-    check_size(width * len(lines), MAX_CELLS, "cells")
-    csv.field_size_limit(MAX_BYTES)
-    reader = csv.reader(
-        (f"{line}\n" for line in [*lines, ""]), delimiter=sep, skipinitialspace=True
-    )
-    *found, last = ([_cell(cell) for cell in row] for row in reader)
-    if last:  # it has swallowed the empty line that was added
-        raise ValueError(f"Row {len(found) + 1} opens a quotation mark and never closes it.")
-    rows = {number: row for number, row in enumerate(found, 1) if any(row)}
-    return _without_row_names(rows, text, sep), sep
+    check_size(width, _text.MAX_FEATURES, "columns")
+    check_size(width * text.count("\n"), MAX_CELLS, "cells")
+    rows: Rows = {}
+    try:
+        for number, row in enumerate(csv.reader(lines, delimiter=sep, skipinitialspace=True), 1):
+            rows[number] = list(row)
+    except csv.Error:
+        fault = f"has a cell of over {csv.field_size_limit():,} characters, or an unclosed quote"
+        raise ValueError(f"Row {len(rows) + 1} {fault}. Correct it.") from None
+    if rows[len(rows)]:  # it has swallowed the empty line that was added
+        raise ValueError(f"Row {len(rows)} opens a quotation mark and never closes it. Close it.")
+    return rows, sep
 
 
 def _separator(text: str) -> str:
-    """The one that cuts most lines into the same number of cells. Titles are at the other end."""
-    unquoted = re.sub(r'"[^"\n]*"', "q", "\n".join(text.rstrip(",; \t\n").rsplit("\n", 200)[-200:]))
-    lines = [" ".join(filter(None, line.strip().split(" "))) for line in unquoted.split("\n")]
+    """The one that cuts most lines into the same number of cells."""
+    text = re.sub(r"(?m)^#.*\n", "", text).rstrip(",; \t\n") or text
+    last_lines = "\n".join(text.strip("\n").rsplit("\n", 200)[-200:])  # titles are at the other end
+    unquoted = re.sub(r'"[^"\n]*"', "q", last_lines)
+    lines = [re.sub(" +", " ", line.strip()) for line in unquoted.split("\n") if line.strip()]
 
     def agreement(mark: str) -> int:
         return max(Counter(line.count(mark) for line in lines if mark in line).values(), default=0)
 
     best = max("\t;,", key=agreement)
     spaced = [line.split() for line in lines if len(line.split()) > 1]
-    if not agreement(best) and len(spaced) < min(len(lines), 2):
-        return ","  # one column, whose name may hold a space
+    if not agreement(best):  # either spaces separate the cells, or there is one column of text
+        numbers = sum(map(is_number, spaced[-1])) if spaced else 0
+        is_table = numbers > 1 or agreement(" ") == len(lines) or (numbers and " " in lines[0])
+        return " " if is_table else ","
     if best == ",":  # in "1,5 2,5" the commas are decimal
         words = [word for line in spaced[len(spaced) // 2 :] for word in line if "," in word]
         decimal = all(re.fullmatch(r"[-+−]?\d+,\d+([eE][-+]?\d+)?", word) for word in words)
         if decimal and len(spaced) >= agreement(","):
             return " "
     aligned = len(re.findall(r"\d\.?  +[-\d]", unquoted)) >= len(spaced) - 1
-    if best == "\t" and (aligned or len(spaced) > agreement("\t")):  # tabs and spaces mixed
+    if best == "\t" and (aligned or len(spaced) > agreement("\t")):  # tabs and spaces are mixed
         even = len({len(words) for words in spaced}) == 1 and not re.search(r"\t *\t", unquoted)
-        if even or agreement("\t"):
-            return " " if even else best
+        return " " if even else best
     return best if 2 * agreement(best) > agreement(" ") else " "
-
-
-def _without_row_names(rows: Rows, text: str, sep: str) -> Rows:
-    """R starts each row with a name, in quotes or counted from 1, that the header leaves out."""
-    header, *data = rows.values() or [[]]
-    if {len(row) for row in data} != {len(header) + 1} or not any(row[-1] for row in data):
-        return rows
-    names = [row[0] for row in data]
-    counted = sep != "," and names == [str(n + 1) for n in range(len(data))]
-    if not (counted or text.count('\n"') == len(set(names)) == len(data)):
-        return rows
-    warnings.warn("Left out the first value of each row, which is R's name for it.", stacklevel=6)
-    return {number: row[-len(header) :] for number, row in rows.items()}
 
 
 def sheet_names(path: FilePath) -> list[str]:
     """The names of a workbook's sheets. Any other file has none."""
-    if not (content := read_bytes(path)).startswith(WORKBOOK):
-        return []
-    with _workbook(content) as pages:
-        return list(pages)
+    content = _text.read_bytes(path)
+    return list(_load_sheets(content, read_only=True)) if content.startswith(ZIP_START) else []
 
 
-@contextmanager
-def _workbook(content: bytes) -> Iterator[dict[str, Any]]:
+def _load_sheets(content: bytes, **options: bool) -> dict[str, Any]:
     """Not by pandas, which fills in the rectangle up to a stray cell before it can be refused."""
     import openpyxl
 
     try:
         unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        if unpacked <= MAX_BYTES:
-            with warnings.catch_warnings(action="ignore"):  # about styles, which are not used
-                book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-                yield {page.title: page for page in book.worksheets}
+        check_size(unpacked, _text.MAX_BYTES, "bytes when unpacked")
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are not used
+            book = openpyxl.load_workbook(io.BytesIO(content), **options)
+    except KeyError as error:
+        raise ValueError("It is a zip, not a workbook. Unpack it, or save it as .xlsx.") from error
     except Exception as error:  # a broken workbook can fail in zlib, in the XML or in openpyxl
-        cure = "Unpack it, or save the table as .xlsx or CSV."
-        raise ValueError(f"It is a zip and not a table, or a damaged workbook. {cure}") from error
-    check_size(unpacked, MAX_BYTES, "bytes when unpacked")
+        cause = str(error).split("\n")[0].rstrip(".")
+        raise ValueError(f"The workbook cannot be read: {cause}. Save it as CSV.") from error
+    if not book.worksheets:
+        raise ValueError("It is Strict Open XML, or has no sheets. Save it as plain .xlsx or CSV.")
+    return {page.title: page for page in book.worksheets}
 
 
 def _workbook_rows(content: bytes, sheet: str | None) -> Rows:
     """The named sheet, or else the first that holds a table."""
-    sheets, size = {}, 0
-    with _workbook(content) as pages:
-        for name, page in pages.items():
-            if sheet in (None, name) and size <= MAX_CELLS:
-                sheets[name], cells = _sheet_rows(page, MAX_CELLS - size)
-                size += cells
-    check_size(size, MAX_CELLS, "cells or more, counting the empty ones between them")
-    if not sheets:
+    pages = _load_sheets(content, data_only=True)
+    if sheet is not None and sheet not in pages:
         raise ValueError(f"There is no sheet {sheet!r}. Set sheet to one of {list(pages)}.")
-    used = [name for name, rows in sheets.items() if rows] or list(sheets)[:1]
-    chosen = next((name for name in used if _holds_a_table(sheets[name])), used[0])
+    sizes = {name: p.max_row * p.max_column for name, p in pages.items() if sheet in (None, name)}
+    check_size(sum(sizes.values()), MAX_CELLS, "cells, counting the empty ones between them")
+    used = [name for name in sizes if sizes[name] > 1] or list(sizes)
+    chosen = next((name for name in used if _holds_a_table(pages[name])), used[0])
     if len(used) > 1:
-        message = f"Read the sheet {chosen!r}. To read another, set sheet to one of {used}."
-        warnings.warn(message, stacklevel=5)
-    return sheets[chosen]
+        warn(f"Read the sheet {chosen!r}. To read another, set sheet to one of {used}.")
+    page = pages[chosen]
+    for row in _load_sheets(content, read_only=True)[chosen].iter_rows():
+        for formula in (page[cell.coordinate] for cell in row if cell.data_type == "f"):
+            if formula.value is None and formula.data_type == "n":
+                cure = "Open the workbook in a spreadsheet program, and save it."
+                raise ValueError(f"The formula in {formula.coordinate} has no value yet. {cure}")
+    if hidden := [n for n, row in page.row_dimensions.items() if row.hidden]:
+        warn(f"Read the hidden row {listed(hidden)} too. To leave a row out, delete it.")
+    rows = {n: list(map(_workbook_cell, values)) for n, values in enumerate(page.values, 1)}
+    for merged in page.merged_cells.ranges:  # downwards only, so that a title stays one cell
+        for number, column in merged.left:
+            rows[number][column - 1] = rows[merged.min_row][column - 1]
+    return rows
 
 
-def _sheet_rows(page: Any, most: int) -> tuple[Rows, int]:
-    """The rows, all of one width, and their count of cells. It gives up past `most`."""
-    page.reset_dimensions()  # some programs record them wrongly
-    rows, width = {}, 0
-    for number, values in enumerate(page.iter_rows(values_only=True), 1):
-        row = [_cell(value) for value in values]
-        while row and row[-1] == "":
-            row.pop()
-        if row:
-            rows[number], width = row, max(width, len(row))
-        if width * len(rows) > most:
-            return {}, width * len(rows)
-    return {n: row + [""] * (width - len(row)) for n, row in rows.items()}, width * len(rows)
+def _workbook_cell(value: Any) -> Cell:
+    from openpyxl.utils.escape import unescape  # Excel writes a carriage return as _x000D_
 
-
-def _cell(value: Any) -> Cell:
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if type(value) in (int, float):
         return float(value)
-    return "" if value is None else str(value).strip().strip("\u200b\u200e\u200f\u2060\ufeff")
+    return "" if value is None else unescape(str(value))
 
 
-def _holds_a_table(rows: Rows) -> bool:
-    wide = [row for row in rows.values() if len(row) - row.count("") > 1]
-    return len(wide) > 1 and any(isinstance(cell, float) for row in wide for cell in row)
+def _holds_a_table(page: Any) -> bool:
+    wide = [row for row in page.values if len(row) - row.count(None) > 1]
+    return len(wide) > 1 and any(type(value) in (int, float) for row in wide for value in row)

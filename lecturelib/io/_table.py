@@ -1,8 +1,8 @@
 """A user's table: as a DataFrame with gaps and text, or as the arrays that a model takes."""
 
 import re
-import warnings
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,13 +10,16 @@ import numpy as np
 
 from lecturelib._common.checks import Array
 from lecturelib.io import _values
-from lecturelib.io._layout import Columns, read_columns
-from lecturelib.io._text import FilePath, listed, naming, quoted
+from lecturelib.io._cells import Options
+from lecturelib.io._header import Columns, read_columns
+from lecturelib.io._text import FilePath, listed, name_in_errors, quoted, warn
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Faults = Mapping[str, Array]  # for each column, which of its cells cannot be used
+CODE = re.compile(r"0\d[\d.]*|\d{16,}")  # as a number, it would lose a zero or its last digits
+IF_GAP = "If it marks a missing value, add it to gaps."
+AMBIGUOUS = re.compile(r"[-+−]?[1-9]\d?\d?([.,])\d{3}")  # 1,234 could be read either way
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,53 +32,45 @@ class Table:
     target_name: str
 
 
-def read_frame(
-    path: FilePath,
-    *,
-    header_row: int | None = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
-    sep: str | None = None,
-    encoding: str | None = None,
-    as_typed: bool = False,
-    gaps: _values.Gaps = (),
-) -> "DataFrame":
+def read_frame(path: FilePath, **options: Any) -> "DataFrame":
     """Read a CSV, TSV or .xlsx file. Each column is numbers, booleans or text, and may have gaps.
 
     The options are worked out from the file, and a message asks for one if the file leaves doubt.
-    `header_row` is the row of the names, from 1, or 0 for none; `decimal` is "." or ",".
-    With `as_typed`, "aa" and "AA" stay different labels, and "NA" is a label and not a gap.
-    `gaps` lists more texts or numbers that mark a missing value, such as ["unknown", -999].
+
+    header_row: the row of the column names, from 1, or 0 for none.
+    decimal: "." or ",".
+    sheet: a worksheet's name.
+    sep: the character between cells, where " " means runs of spaces and tabs.
+    encoding: such as "cp1251".
+    as_typed: if true, every text in a column of text is a label, even "NA" or "?".
+    gaps: more texts or numbers that mark a missing value, such as ["unknown", -999].
     """
     import pandas as pd
 
-    with naming(path):
-        columns = read_columns(path, header_row, sheet, sep, encoding).without(gaps)
-        cells = columns.cells
-        numeric = [name for name in cells if _values.mostly_numeric(cells[name])]
-        values, mark = read_numbers(columns, numeric, decimal)
-        for name, bad in not_numbers(columns, values).items():
-            cured = (_values.numbers(cells[name], m, grouped=True)[bad] for m in ".,")
-            if not decimal and any(np.isfinite(found).all() for found in cured):
-                raise ValueError(describe(columns, {name: bad}, mark))
-            row, cell = columns.row_numbers[bad.argmax()], quoted(cells[name][bad.argmax()])
-            why = f"{bad.sum():,} of its cells are not numbers, such as {cell} in row {row}"
-            cure = "If that marks a missing value, add it to gaps."
-            warnings.warn(f"Read the column {quoted(name)} as text: {why}. {cure}", stacklevel=2)
+    with name_in_errors(path):
+        columns = read_columns(path, Options(**options))
+        numeric = [name for name in columns.cells if _holds_amounts(columns, name)]
+        values, _ = read_numbers(columns, numeric)
+    for name in numeric:
+        bad = not_numbers(columns, name, np.isnan(values[name]))
+        if bad.any():
+            warn(f"Read the column {quoted(name)} as text. {describe(columns, {name: bad})}")
             del values[name]
-    typed: dict[str, Any] = {}
-    for name, column in cells.items():
-        if name in values:
-            typed[name] = _values.whole_if_possible(values[name])
-        elif _values.is_boolean(column):
-            truths = pd.Series(_values.numbers(column, mark, grouped=False))
-            typed[name] = truths.astype("boolean" if truths.hasnans else bool)
+    frame: dict[str, Any] = {}
+    for name, cells in columns.cells.items():
+        if _is_saved_index(columns, name):
+            warn(f"Left out {quoted(name)}, a saved index. To keep it, give it a name in the file.")
+        elif name in values:
+            frame[name] = _values.whole_if_possible(values[name])
+        elif _values.is_boolean(cells):
+            truths = pd.Series(_values.numbers(cells, "."))
+            frame[name] = truths.astype("boolean" if truths.hasnans else bool)
         else:
-            typed[name] = [label or np.nan for label in _values.labels(column, as_typed)]
-            if columns.separator and (long := _over_a_line_end(column)).any():
-                place = f"Row {columns.row_numbers[long.argmax()]}, column {quoted(name)}"
-                warnings.warn(f"{place} runs over a line end. Check its quotes.", stacklevel=2)
-    return pd.DataFrame(typed)
+            frame[name] = [label or np.nan for label in _labels(columns, name)]
+            broken = _has_line_break(columns.typed[name])
+            if columns.separator and broken.any():
+                warn(f"{columns.place(name, broken.argmax())} has a line break. Check its quotes.")
+    return pd.DataFrame(frame)
 
 
 def read_table(
@@ -83,125 +78,37 @@ def read_table(
     target: str | int | None = None,
     *,
     features: Iterable[str | int] | None = None,
-    header_row: int | None = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
-    sep: str | None = None,
-    encoding: str | None = None,
-    as_typed: bool = False,
-    gaps: _values.Gaps = (),
+    **options: Any,
 ) -> Table:
     """Read a table with no gaps, whose features are numbers. The options are `read_frame`'s.
 
     `target` and `features` are columns' names, or their positions from 0. By default the target
-    is the last column, and the features are all the others.
+    is the last column, and the features are all the others, but for an index.
     """
-    with naming(path):
-        columns = read_columns(path, header_row, sheet, sep, encoding, allow_gaps=False).without(
-            gaps
-        )
-        cells = columns.cells
-        if len(cells) < 2:
+    with name_in_errors(path):
+        columns = read_columns(path, Options(**options), allow_gaps=False)
+        if len(columns.cells) < 2:
             raise ValueError("There is only one column. Add a target, or set sep to the separator.")
         target = _find(columns, -1 if target is None else target)
         wanted = [features] if isinstance(features, str | int) else features
-        chosen = [name for name in cells if name != target]
-        chosen = chosen if wanted is None else [_find(columns, feature) for feature in wanted]
+        if wanted is None:
+            wanted = _default_features(columns, target)
+        chosen = [_find(columns, feature) for feature in wanted]
         if not chosen or target in chosen:
             raise ValueError(f"Choose at least one feature, and not the target, {quoted(target)}.")
-        numeric = chosen + [target] * _values.mostly_numeric(cells[target])
-        values, mark = read_numbers(columns, numeric, decimal)
+        numeric = [*chosen, target] if _holds_amounts(columns, target) else chosen
+        values, _ = read_numbers(columns, numeric)
         faults = {name: np.isnan(found) for name, found in values.items()}
         if target not in values:
-            labels = _values.labels(cells[target], as_typed)
+            labels = _labels(columns, target)
             # NumPy gives every label the room of the longest.
-            unfit = [label is None or len(label) > 200 for label in labels]
-            faults[target] = unfit | _over_a_line_end(cells[target])
+            unfit = [not 0 < len(label) <= 200 for label in labels]
+            faults[target] = unfit | _has_line_break(columns.typed[target])
         if any(bad.any() for bad in faults.values()):
             way = "To keep gaps and text, use read_frame, as lesson 16 does."
-            raise ValueError(f"{describe(columns, faults, mark, target)} {way}")
-    for name in chosen if wanted is None and columns.has_header else []:
-        counts = len(chosen) > 1 and len(values[name]) > 9 and set(np.diff(values[name])) == {1}
-        if (unnamed := re.fullmatch(r"(column|Unnamed:) \d+", name)) or counts:
-            place = f"Column {list(cells).index(name) + 1}"
-            what = f"{place} has no name" if unnamed else f"{quoted(name)} counts up by 1"
-            warnings.warn(f"{what}. If it only numbers the rows, leave it out.", stacklevel=2)
+            raise ValueError(f"{describe(columns, faults, target)} {way}")
     y = _values.whole_if_possible(values[target]) if target in values else np.array(labels)
     return Table(np.column_stack([values[name] for name in chosen]), y, chosen, target)
-
-
-def read_numbers(
-    columns: Columns, names: list[str], decimal: str | None
-) -> tuple[dict[str, Array], str]:
-    """These columns as floats, with NaN for any cell that is no number; and the decimal mark."""
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-    mark = decimal or _decimal_mark(columns, names)
-    return {name: _values.numbers(columns.cells[name], mark, bool(decimal)) for name in names}, mark
-
-
-def _decimal_mark(columns: Columns, names: list[str]) -> str:
-    """The mark that most cells use. It must show itself: 1,234 could be read either way."""
-    sure, doubts = {".": 0, ",": 0}, dict[tuple[str, str], tuple[int, str]]()
-    for name in names:
-        for row, cell in zip(columns.row_numbers, columns.cells[name]):
-            if isinstance(cell, str) and (found := _values.ONE_MARK.fullmatch(_values.bare(cell))):
-                if _values.MAY_BE_GROUPED.fullmatch(found[0]):
-                    doubts.setdefault((name, found[1]), (row, cell))
-                else:
-                    sure[found[1]] += 1
-    for (name, mark), (row, cell) in doubts.items() if not any(sure.values()) else []:
-        message = (
-            f"Row {row}, column {quoted(name)}: {quoted(cell)} can be read in two ways. Set "
-            f"decimal to {mark!r} if the {mark!r} is decimal, or to {'.,'.replace(mark, '')!r} "
-            "if it marks thousands."
-        )
-        # Semicolons and workbooks come from places where 1.234 may be over a thousand. Among tabs,
-        # the sign of that is a 950 beside it, where three decimals would have given 950.000.
-        if mark == "," or columns.separator in (";", ""):
-            raise ValueError(message)
-        if columns.separator != ",":
-            if any(_values.bare(str(cell)).isdigit() for cell in columns.cells[name]):
-                raise ValueError(message)
-            warnings.warn(f"{message} It was read as decimal.", stacklevel=4)
-    return max(sure, key=sure.__getitem__)
-
-
-def not_numbers(columns: Columns, values: Mapping[str, Array]) -> Faults:
-    """The cells that are neither numbers nor gaps, in those columns that have any."""
-    gaps = {name: np.array(list(map(_values.is_missing, columns.cells[name]))) for name in values}
-    return {n: bad for n in values if (bad := np.isnan(values[n]) & ~gaps[n]).any()}
-
-
-def describe(columns: Columns, faults: Faults, mark: str, target: str = "") -> str:
-    """What is wrong with the first of these cells, and how many there are."""
-    faults = {name: bad for name, bad in faults.items() if bad.any()}
-    name = min(faults, key=lambda name: faults[name].argmax())
-    index, column = faults[name].argmax(), columns.cells[name]
-    row, cell = columns.row_numbers[index], column[index]
-    if _values.is_missing(cell) or _values.mostly_numeric(column):
-        why = _values.complaint(cell, mark)
-    elif name == target:
-        why = f"{quoted(cell)} runs over a line end, or past 200 characters. Shorten it."
-    else:
-        why = f"{quoted(cell)} is text, and not a number. Code it as one, or leave it out."
-        why += " If this is a LIBSVM data file, use read_libsvm." * bool(
-            re.match(r"\d+:", str(cell))
-        )
-    if _values.is_missing(cell) and cell and not _values.mostly_numeric(column):
-        why += " If it is a label, set as_typed to True."
-    if not columns.has_header and index < 10 and cell != "":
-        why += f" If this row holds the column names, set header_row to {row}."
-    if (total := sum(bad.sum() for bad in faults.values())) > 1:
-        rows = np.any(list(faults.values()), axis=0).sum()
-        each = listed(f"{bad.sum():,} in {quoted(name)}" for name, bad in faults.items())
-        why += f" In all, {total:,} cells in {rows:,} row(s) cannot be used: {each}."
-    return f"Row {row}, column {quoted(name)}: {why}"
-
-
-def _over_a_line_end(column: list[Any]) -> Array:
-    """A stray quotation mark can swallow whole rows."""
-    return np.array(["\n" in str(cell) for cell in column])
 
 
 def _find(columns: Columns, column: str | int) -> str:
@@ -211,3 +118,158 @@ def _find(columns: Columns, column: str | int) -> str:
         f"There is no column {column!r}. Give a position from 0 to {len(columns.cells) - 1}, "
         f"or one of {listed(map(quoted, columns.cells), 20)}."
     )
+
+
+def _is_saved_index(columns: Columns, name: str) -> bool:
+    """Whole numbers under no name, or under the one that pandas gives them on a second reading."""
+    unnamed = columns.has_header and re.fullmatch(r"column 1|Unnamed: \d+(\.\d+)*", name)
+    return bool(unnamed) and all(_values.tidy(cell).isdigit() for cell in columns.cells[name])
+
+
+def _default_features(columns: Columns, target: str) -> list[str]:
+    """In a table that is sorted by class, the row's number would give the answer away."""
+    others = [name for name in columns.cells if name != target]
+    indices = [name for name in others if _is_saved_index(columns, name)]
+    if len(others) > len(indices) + 1 and len(columns.row_numbers) >= 10:
+        indices = [n for n in others if n in indices or _counts_rows(n, columns.cells[n])]
+    if indices:
+        warn(f"Left out {listed(map(quoted, indices))}, an index. To use it, name it in features.")
+    return [name for name in others if name not in indices]
+
+
+def _counts_rows(name: str, cells: list[_values.Cell]) -> bool:
+    """Whether it counts up by 1. So do years, so it must start at 0 or 1, or be named as an id."""
+    first = _values.number(cells[0], ".")
+    plausible = first in (0, 1) or bool(re.search(r"(?i)(\b|_)(id|index)$", name))
+    return plausible and all(_values.number(c, ".") == first + n for n, c in enumerate(cells))
+
+
+def _holds_amounts(columns: Columns, name: str) -> bool:
+    cells = columns.cells[name]
+    if not _values.mostly_numeric(cells):
+        return False
+    code = next((cell for cell in cells if isinstance(cell, str) and CODE.fullmatch(cell)), None)
+    if code:
+        warn(f"Read the column {quoted(name)} as text, since it has codes such as {quoted(code)}.")
+    return not code
+
+
+def _labels(columns: Columns, name: str) -> list[str]:
+    """The column as text, with "" for a gap."""
+    texts = [_values.tidy(cell) for cell in columns.cells[name]]
+    if columns.options.as_typed:
+        return texts
+    gaps = {text for text in set(texts) if _values.is_gap(text)}
+    labels = sorted(set(texts) - gaps)
+    for word in sorted(gaps):
+        if labels and not _marks_gaps(word, labels, columns):
+            gaps.remove(word)
+            warn(f"Read {quoted(word)} in the column {quoted(name)} as a label. {IF_GAP}")
+    spellings = Counter(map(_values.folded, labels))
+    if alike := [quoted(label) for label in labels if spellings[_values.folded(label)] > 1]:
+        cure = "If some are the same, spell them alike in the file."
+        warn(f"The column {quoted(name)} has the separate labels {listed(alike)}. {cure}")
+    return ["" if text in gaps else text for text in texts]
+
+
+def _marks_gaps(word: str, labels: list[str], columns: Columns) -> bool:
+    """A word such as "NA" is a gap if the table's numbers have it too, unless it is beside "DE"."""
+    if word == "NA" and all(re.fullmatch("[A-Z]{2}", label) for label in labels):
+        return False
+    having_it = (cells for cells in columns.cells.values() if word in cells)
+    among_numbers = (_values.mostly_numeric(c) or _values.is_boolean(c) for c in having_it)
+    return bool(_values.CERTAIN_GAP.fullmatch(word)) or any(among_numbers)
+
+
+def _has_line_break(cells: list[_values.Cell]) -> Array:
+    """A stray quotation mark can swallow whole rows."""
+    return np.array(["\n" in str(cell).strip() for cell in cells])
+
+
+def read_numbers(columns: Columns, names: list[str]) -> tuple[dict[str, Array], str]:
+    """These columns as floats, with NaN for any cell that is no number; and the decimal mark."""
+    decimal = columns.options.decimal
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
+    shown = {name: decimal or _mark_shown(columns.cells[name]) for name in names}
+    marks = set(shown.values()) - {""}
+    usual = marks.pop() if len(marks) == 1 else ""
+    values = {}
+    for name, mark in shown.items():
+        if not mark:
+            _check_unambiguous(columns, name, usual)
+        values[name] = _values.numbers(columns.cells[name], mark or usual or ".")
+        _warn_of_nines(name, values[name])
+    return values, usual or "."
+
+
+def _mark_shown(cells: list[_values.Cell]) -> str:
+    """The decimal mark of most cells that can be read in only one way, or "" if there are none."""
+    votes = Counter(_values.marks_that_fit(cell) for cell in cells if isinstance(cell, str))
+    return max(".,", key=votes.__getitem__) if votes["."] or votes[","] else ""
+
+
+def _check_unambiguous(columns: Columns, name: str, usual: str) -> None:
+    """Refuse a number such as 1.200, unless the other columns or the separator settle it.
+
+    A decimal comma elsewhere does. A point proves less, since 1.1 can be the number of a chapter.
+    """
+    digits = [_values.without_unit(c) if isinstance(c, str) else "" for c in columns.cells[name]]
+    index = next((i for i, text in enumerate(digits) if AMBIGUOUS.fullmatch(text)), None)
+    if index is None or usual == ",":
+        return
+    mark, other = (".", ",") if "." in digits[index] else (",", ".")
+    if columns.separator == ",":
+        settled = "." in (mark, usual)
+    else:  # a program that wrote 1.200 for 1.2 would write 950 as 950.000
+        fixed_point = mark == usual and not any(map(str.isdigit, digits))
+        settled = fixed_point and columns.separator not in (";", "")
+    if not settled:
+        raise ValueError(
+            f"{columns.place(name, index)}: {quoted(digits[index])} can be read in two ways. Set "
+            f"decimal to {mark!r} if that mark is decimal, or to {other!r} if it marks thousands."
+        )
+
+
+def _warn_of_nines(name: str, values: Array) -> None:
+    """Instruments and surveys mark a missing value by nines, such as -999."""
+    found = np.unique(values[np.isfinite(values)])
+    for end, rest in [(found[0], found[1:]), (found[-1], found[:-1])] if len(found) > 2 else []:
+        if re.fullmatch(r"-?99[9.]*", f"{end:.12g}") and abs(rest - end).min() > np.ptp(rest):
+            warn(f"In the column {quoted(name)}, {end:.12g} is far from the rest. {IF_GAP}")
+
+
+def not_numbers(columns: Columns, name: str, unread: Array) -> Array:
+    """Which of a column's cells that gave no number are not gaps either."""
+    return unread & ~np.array(list(map(_values.is_gap, columns.cells[name])), dtype=bool)
+
+
+def describe(columns: Columns, faults: dict[str, Array], target: str = "") -> str:
+    """What is wrong with the first of these cells, and how many there are."""
+    faults = {name: bad for name, bad in faults.items() if bad.any()}
+    name = min(faults, key=lambda name: faults[name].argmax())
+    index, cells = faults[name].argmax(), columns.cells[name]
+    cell, numeric = cells[index], _values.mostly_numeric(cells)
+    if cell == "":
+        why = "The value is missing. Fill it in, or delete the row."
+    elif _values.is_gap(cell):
+        cure = "Fill it in, or delete the row." if numeric else "If not, set as_typed to True."
+        why = f"{quoted(cell)} marks a missing value. {cure}"
+    elif _values.is_number(cell):
+        why = f"{quoted(cell)} is too large, or lacks its column's unit or decimal mark. Fix it."
+    elif numeric:
+        why = f"{quoted(cell)} is not a plain number. Correct it, or add it to gaps."
+    elif name == target:
+        why = f"{quoted(cell)} has a line break or over 200 characters. Check its quotes."
+    elif re.match(r"\d+:", str(cell)):
+        why = f"{quoted(cell)} is not a number. If this is a LIBSVM data file, use read_libsvm."
+    else:
+        why = f"{quoted(cell)} is text, and not a number. Code it as one, or leave it out."
+    if not columns.has_header and index < 10 and cell != "":
+        why += f" If this row holds the names, set header_row to {columns.row_numbers[index]}."
+    total = sum(bad.sum() for bad in faults.values())
+    if total > 1:
+        rows = np.any(list(faults.values()), axis=0).sum()
+        each = listed(f"{bad.sum():,} in {quoted(name)}" for name, bad in faults.items())
+        why += f" In all, {total:,} cells in {rows:,} row(s) cannot be used: {each}."
+    return f"{columns.place(name, index)}: {why}"

@@ -1,125 +1,79 @@
-"""From cells to numbers and labels."""
+"""What a cell holds: a number, a gap or a label."""
 
 import math
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
 from lecturelib._common.checks import Array
-from lecturelib.io._cells import Cell
-from lecturelib.io._text import listed, quoted
 
-BOOLEANS: dict[Cell, float] = {
-    **dict.fromkeys(["True", "TRUE", "true"], 1.0),
-    **dict.fromkeys(["False", "FALSE", "false"], 0.0),
+Cell = str | float  # only workbooks and DataFrames give floats; an empty cell is ""
+
+BOOLEANS = {"True": 1, "TRUE": 1, "true": 1, "False": 0, "FALSE": 0, "false": 0}
+# In a column of text, only the first kind is certainly a gap. "NA" can be Namibia, and "-" a grade.
+CERTAIN_GAP = re.compile(r"|\?|NaN|(?i:n/a|<na>|#n/a|#nv|#[a-z/0]+[!?])")
+_OTHER_GAP = re.compile(r"NA|na|[-–—.]+|(?i:-?nan|null|none|n\.a\.?)")
+_UNIT = re.compile(r"(?<![\d.,])[$€£¥₹%]\s?|\s?[$€£¥₹%]$")
+_NUMBER = {  # by decimal mark. The thousands may be grouped, with one mark throughout.
+    mark: re.compile(
+        rf"[-+−]?((\d+|[1-9]\d?\d?(?P<group>[{other}' ])\d{{3}}((?P=group)\d{{3}})*)"
+        rf"([{mark}]\d*)?|[{mark}]\d+)([eE][-+−]?\d+)?"
+    )
+    for mark, other in [(".", ","), (",", ".")]
 }
-_UNIT = re.compile(r"\s?([$€£¥₹%])\s?")
-_LOOKS_NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,'\xa0\u202f ]*([eE][-+−]?\d+)?")
-ONE_MARK = re.compile(r"[-+−]?\d*([.,])\d*([eE][-+−]?\d+)?")
-MAY_BE_GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234
-_MISSING = re.compile(r"|\?|NA|na|(?i:n/a|nan|null|<na>|#n/a|#[a-z/0]+[!?])")
-_NO_NUMBER = re.compile(r"(?i)[-–—.]+|none|-nan|n\.a\.?|#nv")
-Gaps = Iterable[str | float]
 
 
-def bare(cell: str) -> str:
-    """Without its sign for a currency or for per cent."""
-    return _UNIT.sub("", cell, count=1)
+def without_unit(cell: Cell) -> str:
+    """The cell without its sign for a currency or for per cent."""
+    return _UNIT.sub("", str(cell), count=1)
 
 
-def looks_numeric(cell: Cell) -> bool:
-    return isinstance(cell, float) or _LOOKS_NUMERIC.fullmatch(bare(cell)) is not None
+def number(cell: Cell, mark: str) -> float:
+    """The cell's value with this decimal mark, or NaN if it is not a number."""
+    if isinstance(cell, float):
+        return cell
+    if not _NUMBER[mark].fullmatch(without_unit(cell)):
+        return math.nan
+    value = float(re.sub(rf"[^-+\deE{mark}]", "", cell.replace("−", "-")).replace(",", "."))
+    return value / 100 if "%" in cell else value
 
 
-def is_missing(cell: Cell) -> bool:
-    return isinstance(cell, str) and _MISSING.fullmatch(cell) is not None
+def marks_that_fit(cell: Cell) -> str:
+    """The decimal marks with which the cell is a number: ".", ",", both or neither."""
+    digits = without_unit(cell)
+    return "".join(mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(digits))
 
 
-def without_gaps(column: list[Cell], gaps: Gaps) -> list[Cell]:
-    """Empty the cells that `gaps` names, and among numbers, those that spell a gap."""
-    named = set(map(_gap_key, [gaps] if isinstance(gaps, str | int | float) else gaps))
-    column = ["" if named and _gap_key(cell) in named else cell for cell in column]
-    emptied = ["" if _NO_NUMBER.fullmatch(str(cell)) else cell for cell in column]
-    return emptied if mostly_numeric(emptied) else column
+def is_number(cell: Cell) -> bool:
+    return isinstance(cell, float) or bool(marks_that_fit(cell))
 
 
-def _gap_key(cell: Cell) -> Cell:
-    """A number matches however it is written: -999, -999.0 or −999,00."""
-    try:
-        return float(str(cell).replace("−", "-").replace(",", "."))
-    except ValueError:
-        return tidy(cell)
+def is_gap(cell: Cell) -> bool:
+    """Whether the cell marks a missing value, if it is among numbers."""
+    return isinstance(cell, str) and bool(CERTAIN_GAP.fullmatch(cell) or _OTHER_GAP.fullmatch(cell))
 
 
 def mostly_numeric(cells: Iterable[Cell]) -> bool:
-    found = [looks_numeric(cell) for cell in cells if not is_missing(cell)]
+    found = [is_number(cell) for cell in cells if not is_gap(cell)]
     return 2 * sum(found) >= len(found) > 0
 
 
 def is_boolean(cells: Iterable[Cell]) -> bool:
-    return {cell in BOOLEANS for cell in set(cells) if not is_missing(cell)} == {True}
+    return {cell in BOOLEANS for cell in set(cells) if not is_gap(cell)} == {True}
 
 
-def numbers(column: list[Cell], mark: str, grouped: bool) -> Array:
-    """The column as floats, with NaN for any other cell. `grouped` allows marks for thousands."""
+def numbers(column: list[Cell], mark: str) -> Array:
+    """The column as floats, with NaN for each cell that is not a finite number."""
     if is_boolean(column):
-        return np.array([BOOLEANS.get(cell, math.nan) for cell in column])
-    gap = "[" + ".,".replace(mark, "") + "'\xa0\u202f ]"
-    whole = rf"(\d+|[1-9]\d{{0,2}}({gap}\d{{3}})+)" if grouped else r"\d+"
-    pattern = re.compile(rf"[-+−]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+−]?\d+)?")
-    plain = str.maketrans(dict.fromkeys(".,'\xa0\u202f ", "") | {mark: ".", "−": "-"})
+        return np.array([BOOLEANS.get(str(cell), math.nan) for cell in column], dtype=float)
+    values = np.array([number(cell, mark) for cell in column])
     # One column has one unit: dollars beside euros, or 5% beside 5, would be wrong in silence.
-    units = [_UNIT.findall(cell) if isinstance(cell, str) else [] for cell in column]
-    present = ("".join(unit) for unit, cell in zip(units, column) if not is_missing(cell))
-    usual = max((counts := Counter(present)), key=counts.__getitem__, default="")
-
-    def number(cell: Cell, unit: list[str]) -> float:
-        if isinstance(cell, float):
-            return cell
-        if "".join(unit) != usual or not pattern.fullmatch(digits := bare(cell) if unit else cell):
-            return math.nan
-        return float(digits.translate(plain)) / (100 if usual == "%" else 1)
-
-    return np.nan_to_num(list(map(number, column, units)), nan=np.nan, posinf=np.nan, neginf=np.nan)
-
-
-def complaint(cell: Cell, mark: str) -> str:
-    """Why a cell is not a number."""
-    if is_missing(cell):
-        found = f"{quoted(cell)} marks a missing value" if cell else "The value is missing"
-        return f"{found}. Fill it in, or delete the row."
-    if not looks_numeric(cell):
-        return f"{quoted(cell)} is not a plain number. Correct it, or add it to gaps."
-    if re.search(r"[eE]\+?\d{3}|\d{309}", str(cell)):
-        return f"{quoted(cell)} is too large. Use larger units."
-    return (
-        f"{quoted(cell)} is not a plain number with a decimal {'point' if mark == '.' else 'comma'}"
-        " and its column's unit. Correct it, or if it has marks between the thousands, set "
-        "decimal to '.' or ','."
-    )
-
-
-def labels(column: list[Cell], as_typed: bool) -> list[str | None]:
-    """The column as text, with None for a gap. Spellings of one label become its commonest one."""
-    tidied = {cell: tidy(cell) for cell in set(column)}
-    if as_typed:
-        return [tidied[cell] or None for cell in column]
-    counts = Counter(tidied[cell] for cell in column if not is_missing(cell))
-    groups: dict[str, list[str]] = {}
-    for label in counts:
-        groups.setdefault(label_key(label), []).append(label)
-    usual: dict[str, str] = {}
-    for group in groups.values():
-        best = max(group, key=lambda label: (counts[label], -len(label), label.isascii(), label))
-        usual |= dict.fromkeys(group, best)
-    if merged := [f"{quoted(old)} as {quoted(new)}" for old, new in usual.items() if old != new]:
-        message = f"Read the label {listed(merged)}. If they differ, set as_typed to True."
-        warnings.warn(message, stacklevel=4)
-    return [usual.get(tidied[cell]) for cell in column]
+    units = np.array(["".join(re.findall("[$€£¥₹%]", str(cell))[:1]) for cell in column])
+    usual = max(counts := Counter(units[np.isfinite(values)]), key=counts.__getitem__, default="")
+    return np.where(np.isfinite(values) & (units == usual), values, np.nan)
 
 
 def whole_if_possible(y: Array) -> Array:
@@ -130,12 +84,10 @@ def whole_if_possible(y: Array) -> Array:
 def tidy(cell: Cell) -> str:
     """A name or label as typed, but with single spaces and one encoding of each accent."""
     text = cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    visible = text.strip().strip("\u200b\u200e\u200f\u2060")
+    return unicodedata.normalize("NFC", " ".join(visible.split()))
 
 
 def folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", tidy(name)).casefold()
-
-
-def label_key(label: str) -> str:
-    return folded(label).removesuffix(".")
+    """The same for names that differ only in letter case, character width or a final full stop."""
+    return unicodedata.normalize("NFKC", tidy(name)).casefold().removesuffix(".")

@@ -1,7 +1,6 @@
 """Tables as they are published: with gaps, text, booleans, signs and an index."""
 
 import gzip
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -92,16 +91,15 @@ def test_spaces_and_then_a_tab(file, options):
     [
         ('"u" "k"\n"1" 1.5 "a"\n"7" 2 "b"\n', "R's name", {"u": [1.5, 2], "k": ["a", "b"]}),
         ("u\tk\n1\t1.5\ta\n2\t2\tb\n", "R's name", {"u": [1.5, 2], "k": ["a", "b"]}),
-        ("x,k\n1,a\nx,k\n2,b\n", "row 3: the names again", {"x": [1, 2], "k": ["a", "b"]}),
-        ("x,y\n1,2\n3\n", "Row 3: too few cells", {"x": [1, 3], "y": [2, None]}),
+        ("x,k\n1,a\nx,k\n2,b\n", "row 3, the names again", {"x": [1, 2], "k": ["a", "b"]}),
+        ("x,y\n1,2\n3\n", "Row 3: empty or short", {"x": [1, 3], "y": [2, None]}),
         (
             "x,y\n1,2\n2,A/5\n3,4\n",
-            "'y' as text: 1 .*row 3",
+            "'y' as text. Row 3",
             {"x": [1, 2, 3], "y": ["2", "A/5", "4"]},
         ),
         ("x,y\n$1,2\n€2,3\n$3,4\n", "'x' as text", {"x": ["$1", "€2", "$3"], "y": [2, 3, 4]}),
-        ("x\ty\n1.200\t1\n2.300\t2\n", "two ways", {"x": [1.2, 2.3], "y": [1, 2]}),
-        ('x,k\n1,"a\n2,b"\n', "Row 2, column 'k' runs over", {"x": [1], "k": ["a 2,b"]}),
+        ('x,k\n1,"a\n2,b"\n', "Row 2, column 'k' has a line break", {"x": [1], "k": ["a 2,b"]}),
     ],
 )
 def test_what_is_doubtful_comes_with_a_warning(file, content, message, expected):
@@ -117,13 +115,14 @@ def test_what_is_doubtful_comes_with_a_warning(file, content, message, expected)
             "x\ty\n1.200\t1\n950\t2\n2.300\t3\n",
             "Row 2, column 'x': '1.200' can be read in two ways",
         ),
-        ('x,y\n"354,000",1.5\n"1,200,000",2\n', "set decimal to '.'.*2 cells"),
-        (b"\x89PNG\r\n\x1a\n\0\0", "a picture, and not a table"),
-        (b"%PDF-1.7\n1 0 obj\n", "a PDF, and not a table"),
-        (gzip.compress(b"x,y\n1,2\n", mtime=0), "compressed file, and not a table"),
-        ('[\n {"x": 1, "y": 2},\n {"x": 3, "y": 4}\n]', "JSON, and not a table"),
-        ("\n<!DOCTYPE html>\n<p>1,2</p>\n", "web page or XML, and not a table"),
+        ('x,y\n"354,000",1\n"1,200",2\n', "Set decimal to ',' if"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "not text: its type is image/png"),
+        (b"%PDF-1.7\n1 0 obj\n", "not text: its type is application/pdf"),
+        (gzip.compress(PENGUINS.read_bytes(), mtime=0), "gzip. Unpack it"),
+        ('[\n {"x": 1, "y": 2},\n {"x": 3, "y": 4}\n]', "It is JSON"),
+        ("\n<!DOCTYPE html>\n<p>1,2</p>\n", "HTML, XML"),
     ],
+    ids=lambda value: repr(value)[:20],
 )
 def test_refusals(file, read, content, message):
     with pytest.raises(ValueError, match=message):
@@ -136,14 +135,6 @@ def test_a_wrong_option_is_named(file, options):
         read_frame(file("x,y\n1,2\n"), **options)
 
 
-@pytest.mark.parametrize("name", ["Unnamed: 0", "", "Id"])
-def test_a_saved_index_is_not_a_feature_in_silence(file, name):
-    path = file(f"{name},a,k\n" + "".join(f"{n},{n % 3},x\n" for n in range(12)))
-    with pytest.warns(UserWarning, match="If it only numbers the rows, leave it out"):
-        read_table(path)
-    assert read_table(path, features=["a"]).X.shape == (12, 1)
-
-
 def test_booleans_are_1_and_0_as_features_and_labels_as_targets(file, tmp_path):
     book = workbook(tmp_path / "b.xlsx", only=[["x", "y"], [True, False], [False, True]])
     for path in (file("x,y\nTrue,False\nFalse,True\n"), book):
@@ -153,10 +144,10 @@ def test_booleans_are_1_and_0_as_features_and_labels_as_targets(file, tmp_path):
 
 
 def test_labels_as_typed(file):
-    path = file("x,y\n1,AA\n2,Aa\n3,NA\n")
-    assert read_table(path, as_typed=True).y.tolist() == ["AA", "Aa", "NA"]
-    with warnings.catch_warnings(action="ignore"), pytest.raises(ValueError, match="as_typed"):
+    path = file("x,y\n1,AA\n2,?\n3,n/a\n")
+    with pytest.raises(ValueError, match="set as_typed to True"):
         read_table(path)
+    assert read_table(path, as_typed=True).y.tolist() == ["AA", "?", "n/a"]
 
 
 def test_numpys_header_answers_to_both_names(file):

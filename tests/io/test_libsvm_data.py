@@ -31,6 +31,12 @@ def test_a_test_file_narrower_than_its_training_file(file):
     assert read_libsvm(file("1 2:5\n"), n_features=3).X.tolist() == [[0, 5, 0]]
 
 
+def test_indices_that_count_from_0(file):
+    with pytest.warns(UserWarning, match="count from 0. Give zero_based=True"):
+        assert read_libsvm(file("1 0:4 2:5\n2 1:6\n")).X.tolist() == [[4, 0, 5], [0, 6, 0]]
+    assert read_libsvm(file("2 1:6\n"), 3, zero_based=True).X.tolist() == [[0, 6, 0]]
+
+
 def test_against_another_writer(tmp_path):
     random = np.random.RandomState(0)
     X, y = random.normal(size=(30, 8)) * (random.rand(30, 8) < 0.4), random.normal(size=30)
@@ -44,7 +50,6 @@ def test_against_another_writer(tmp_path):
     [
         ("1 3:1 2:1", "2 follows 3"),
         ("1 2:1 2:3", "2 follows 2"),
-        ("1 0:1", "zero_based=False"),
         ("1 -1:1", "not a whole number"),
         ("1 qid:3 1:1", "'qid'"),
         ("1 2000000000:1", "limit of 100,000 features"),
@@ -68,7 +73,7 @@ def test_refusals_name_the_line(file, line, message):
 @pytest.mark.parametrize(
     "content, n_features, message",
     [
-        (CLEAN, 2, "Line 1: the index 3 is past n_features=2"),
+        (CLEAN, 2, "It has 3 features. Raise n_features"),
         (CLEAN, 0, "n_features must be"),
         (CLEAN, 2 * 10**9, "limit is 100,000"),
         ("1 100000:1\n" * 600, None, "by line 501.*limit is 50,000,000"),

@@ -17,6 +17,7 @@ from lecturelib import (
     SVClassifier,
     SVRegressor,
     load_libsvm_model,
+    read_libsvm,
     save_libsvm_model,
 )
 
@@ -130,6 +131,18 @@ def test_a_feature_that_no_vector_has_still_counts(train, predict):
     assert model.predict(new) != pytest.approx(model.predict(new[:, :2]))
     with pytest.raises(ValueError, match="n_features=2"):
         model.predict(new[:, :1])
+
+
+@pytest.mark.filterwarnings("ignore:The indices count from 0")
+@pytest.mark.parametrize("zero_based", [False, True])
+def test_a_model_that_svm_train_made_from_index_0(libsvm, file, tmp_path, zero_based):
+    new, model = file("0 0:2 1:1\n0 1:3 2:1\n", "new"), tmp_path / "model"
+    # If no support vector has an index 0, only zero_based can say where the model counts from.
+    first = "" if zero_based else "0:1"
+    libsvm("svm-train", "-s", 3, file(f"1 1:2\n5 {first} 1:1 2:4\n-2 2:1\n"), model)
+    libsvm("svm-predict", new, model, tmp_path / "out")
+    ours = load_libsvm_model(model, zero_based).predict(read_libsvm(new).X)
+    assert ours == pytest.approx(np.loadtxt(tmp_path / "out"))
 
 
 def test_no_vectors_and_one_class(train, predict, tmp_path):

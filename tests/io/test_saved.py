@@ -80,9 +80,9 @@ def test_an_unseen_category_gets_zeros_and_a_warning(saved):
 
 
 @pytest.mark.filterwarnings("error")
-def test_names_and_categories_match_in_any_letter_case(saved):
+def test_names_match_in_any_letter_case(saved):
     rows = X.dropna()
-    shouted = rows.assign(sex=rows.sex.str.upper()).rename(columns=str.upper)
+    shouted = rows.rename(columns=str.upper)
     assert saved[1].predict(shouted).tolist() == saved[0].predict(rows).tolist()
 
 
@@ -145,7 +145,7 @@ def test_a_folder_in_use_is_left_alone(saved, tmp_path):
 @pytest.mark.parametrize(
     "edit, message",
     [
-        (lambda about: about | {"version": 2}, "version 2. Upgrade"),
+        (lambda about: about | {"version": 3}, "version 3. Upgrade"),
         (lambda about: about | {"features": about["features"][1:]}, "not of one model"),
         (lambda about: about | {"labels": {"0": "Adelie"}}, "not of one model"),
         (lambda about: [about], "has been edited"),

@@ -1,3 +1,4 @@
+import csv
 import datetime
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pytest
 from lecturelib import read_table
 from lecturelib._common.files import COURSE_ROOT
 from lecturelib.datasets import motorcycle, sonar
-from lecturelib.io import _cells, _text
+from lecturelib.io import _text
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -77,7 +78,7 @@ def test_as_people_save_them(file, content):
 @pytest.mark.parametrize("mark", SEPARATORS.values(), ids=SEPARATORS)
 @pytest.mark.parametrize("title", ["Samples\n", "Run 3, by Ann; 2 May\n\n", "# a: 1\n# b: 2\n\n"])
 def test_a_title_is_skipped_with_a_warning(file, title, mark):
-    with pytest.warns(UserWarning, match="Skipped rows? 1"):
+    with pytest.warns(UserWarning, match="Skipped row 1"):
         assert_clean(read_table(file(title + CLEAN.replace(",", mark))))
 
 
@@ -95,14 +96,8 @@ def test_numbers_as_names(file):
     assert_clean(read_table(file("400,500,kind\n" + BODY), header_row=1), ["400", "500"])
 
 
-def test_spellings_of_a_label_are_joined_with_a_warning(file):
-    with pytest.warns(UserWarning, match="'ROCK' as 'rock'"):
-        assert_clean(read_table(file(CLEAN.replace("rock", "ROCK", 1))))
-
-
-def test_an_unnamed_column_is_kept_with_a_warning(file):
-    with pytest.warns(UserWarning, match="Column 1 has no name"):
-        assert_clean(read_table(file(CLEAN.replace("size", ""))), ["column 1", "café"])
+def test_an_unnamed_column_of_measurements_is_kept(file):
+    assert_clean(read_table(file(CLEAN.replace("size", ""))), ["column 1", "café"])
 
 
 @pytest.mark.parametrize("target", ["kind", " KIND ", 0, -3, np.int64(0)])
@@ -123,8 +118,7 @@ def test_columns_that_are_left_out_need_not_be_usable(file):
     [
         (["1", "+1", "-1.0"], [1, 1, -1], "i"),
         (["1", "2.5", "3"], [1, 2.5, 3], "f"),
-        (["None", "True", "Na"], ["None", "True", "Na"], "U"),
-        (["+", "-", "+"], ["+", "-", "+"], "U"),
+        (["yes", "True", "Na"], ["yes", "True", "Na"], "U"),
         (["big rock", '"a, b"', "<b>$5$"], ["big rock", "a, b", "<b>$5$"], "U"),
     ],
 )
@@ -150,25 +144,25 @@ def test_thousands_need_the_decimal_mark_to_be_named(file):
     [
         (CLEAN.replace("30", ""), {}, "Row 3, column 'café': The value is missing. Fill it in"),
         (CLEAN.replace("30", "n/a"), {}, "Row 3, column 'café': 'n/a' marks a missing value"),
-        (CLEAN.replace("metal", "NA"), {}, "Row 3, column 'kind': 'NA' marks a missing value"),
+        (CLEAN.replace("metal", "?"), {}, "Row 3, column 'kind': '.' marks a missing value"),
         (CLEAN.replace("30", "inf"), {}, "Row 3, column 'café': 'inf' is not a plain number"),
         (CLEAN.replace("30", "1e999"), {}, "Row 3, column 'café': '1e999' is too large"),
         ("\n" + CLEAN.replace("\n7", "\n\n7 kg"), {}, "Row 7, column 'size': '7 kg'"),
         (CLEAN, {"target": 0}, "Row 2, column 'kind': 'rock' is text.*leave it out"),
         (CLEAN + "1,2\n", {}, "Row 7, column 'kind': The value is missing"),
-        (CLEAN + "1,2,rock,4\n", {}, r"Row 7 runs to column 4 \('4'\)"),
-        ("x,y\n1,5,2\n2,5,3\n", {}, "Row 2 runs to column 3"),
+        (CLEAN + "1,2,rock,4\n", {}, "Row 7 has '4' past the table's last column, 3"),
+        ("x,y\n1,5,2\n2,5,3\n", {}, "Row 2 has '2' past the table's last column"),
         ("x,y\n1,2\n2,3\n3,lots\n4,5\n", {}, "Row 4, column 'y': 'lots'"),
-        ("x;y\n1.5;1\n2,5;2\n3.5;3\n", {}, "Row 3, column 'x': '2,5' is not a plain number with"),
+        ("x;y\n1.5;1\n2,5;2\n3.5;3\n", {}, "Row 3, column 'x': '2,5' .* lacks .* decimal mark"),
         ("x;y\n1.200;1\n15.300;2\n", {}, "two ways"),
-        (HEAD + "cm,kg,\n" + BODY, {}, "Rows 1 and 2 both look like column names"),
+        (HEAD + "cm,kg,\n" + BODY, {}, "Rows 1, 2 all look like column names"),
         ("400,500,kind\n" + BODY, {}, "header_row to 1 if it holds the column names"),
         ("0,1,y\n1,2,3\n4,5,6\n", {"header_row": 0}, "Row 1, column 'column 3'.*header_row to 1"),
         (",,rock\n" + BODY, {"header_row": 0}, "Row 1, column 'column 1': The value is missing"),
         (HEAD + "NA,NA,rock\n" + BODY, {}, "Row 2, column 'size': 'NA' marks a missing"),
-        (CLEAN.replace("café", "size"), {}, "two columns 'size'"),
+        (CLEAN.replace("café", "size"), {}, "Two columns are named 'size'"),
         (CLEAN.replace("metal", '"metal', 1), {}, "Row 3 opens a quotation mark"),
-        (CLEAN.replace("metal", '"metal'), {}, "Row 3, column 'kind'.*runs over a line end"),
+        (CLEAN.replace("metal", '"metal'), {}, "Row 3, column 'kind'.*has a line break"),
         (CLEAN, {"target": "sort"}, "no column 'sort'.*'size', 'café', 'kind'"),
         (CLEAN, {"target": 3}, "position from 0 to 2"),
         (CLEAN, {"features": ["kind"]}, "not the target"),
@@ -180,11 +174,12 @@ def test_thousands_need_the_decimal_mark_to_be_named(file):
         (HEAD, {}, "no rows of data"),
         (",,\n,,\n", {}, "Every cell is empty"),
         ("", {}, "empty"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", {}, "a picture, and not a table"),
-        (b"x,y\n1,2\n3,\0\n", {}, "Line 3 holds a zero byte"),
-        (b"x,y\n1,\x81\n", {}, "Save it as UTF-8"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", {}, "old .xls"),
-        (b"PK\x03\x04cut short", {}, "damaged"),
+        pytest.param('x,y\n1,"' + "a" * 200_000 + '"', {}, "Row 2 has a cell of over", id="long"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", {}, "not text: its type is image/png"),
+        (b"x,y\n1,2\n3,\0\n", {}, "not text"),
+        (b"x,y\n1,\x81\n", {"encoding": "utf-8"}, "not utf-8 text. Set encoding"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", {}, "not text.*or as .xlsx"),
+        (b"PK\x03\x04cut short", {}, "workbook cannot be read"),
     ],
 )
 def test_refusals_name_the_place_and_the_cause(file, content, options, message):
@@ -192,16 +187,24 @@ def test_refusals_name_the_place_and_the_cause(file, content, options, message):
         read_table(file(content), **options)
 
 
-@pytest.mark.parametrize("first", ["NA,rock", ",rock", "about 2,rock", "2,"])
+@pytest.mark.parametrize("first", ["NA,rock", ",rock", "2,"])
 def test_a_faulty_first_row_does_not_pass_for_a_header(file, first):
     with pytest.warns(match="row 1 as data"), pytest.raises(ValueError, match="Row 1, column"):
         read_table(file(first + "\n1,rock\n2,metal\n3,rock\n4,metal\n"))
 
 
+def test_the_csv_modules_limit_is_left_alone(file):
+    before = csv.field_size_limit(1000)
+    try:
+        assert_clean(read_table(file(CLEAN)))
+    finally:
+        assert csv.field_size_limit(before) == 1000
+
+
 def test_wrong_paths(tmp_path):
     with pytest.raises(FileNotFoundError, match="no file .*absent.csv"):
         read_table(tmp_path / "absent.csv")
-    with pytest.raises(IsADirectoryError, match="folder"):
+    with pytest.raises(FileNotFoundError, match="no file"):
         read_table(tmp_path)
 
 
@@ -217,7 +220,7 @@ def test_workbooks(tmp_path):
         read_table(path, sheet="less")
 
 
-@pytest.mark.parametrize("cell", [datetime.date(2024, 5, 1), "#DIV/0!", "=A2+1", None, True])
+@pytest.mark.parametrize("cell", [datetime.date(2024, 5, 1), "#DIV/0!", None, True])
 def test_workbook_cells_that_are_not_numbers(tmp_path, cell):
     with pytest.raises(ValueError, match="Row 7, column 'size'"):
         read_table(workbook(tmp_path / "book.xlsx", a=[*ROWS, [cell, 1, "rock"]]))
@@ -228,9 +231,9 @@ def test_limits(file, tmp_path, monkeypatch):
         read_table(file("1," * 200_000 + "1\n"))
     with pytest.raises(ValueError, match="cells, and the limit is 5,000,000"):
         read_table(file("1," * 9_999 + "1\n" + "1,2\n" * 1000))
-    with pytest.raises(ValueError, match="cells or more"):
+    with pytest.raises(ValueError, match="cells, counting the empty ones"):
         read_table(workbook(tmp_path / "stray.xlsx", a=[[1, 2]] * 400 + [{"XFD": 1}]))
-    monkeypatch.setattr(_cells, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(_text, "MAX_BYTES", 10_000)
     with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as packed:
         packed.writestr("sheet.xml", "0" * 20_000)
     with pytest.raises(ValueError, match="20,000 bytes when unpacked"):
