@@ -186,7 +186,7 @@ def _find_header(rows: Rows, top: list[int], numeric: list[int]) -> int:
             # But a title, such as "Run 3 of 9", can have a number too.
             if below_names or all(is_number(rows[n][i]) or is_gap(rows[n][i]) for i in numeric):
                 break
-        elif _filled(rows[n]) >= max(usual - 1, min(usual, 2)):
+        elif _filled(rows[n]) >= max(usual - 1, min(usual, 2)) or "" not in rows[n][1:]:
             run = [*run, n] if n - 1 in run else [n]
     header = max(run, key=lambda n: _filled(rows[n]), default=0)
     if len(numeric) > 1 and run and header != run[-1]:

@@ -72,6 +72,10 @@ def test_a_saved_index_is_no_feature(file, savings, shuffled):
     assert read_table(file(text), features=["column 1", "a"]).X.shape == (12, 2)
 
 
+def test_the_index_of_a_single_column(file):
+    assert read(file(pd.Series([1.5, 2], name="x").to_csv()), "saved index") == {"x": [1.5, 2]}
+
+
 @pytest.mark.parametrize("name, first, kept", [("n", 1, 0), ("Case ID", 501, 0), ("year", 1990, 1)])
 def test_a_column_that_counts_the_rows_is_no_feature_but_years_are(file, name, first, kept):
     path = file(f"{name},a,k\n" + "".join(f"{first + n},{n % 3},x\n" for n in range(12)))
