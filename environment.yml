@@ -9,6 +9,7 @@ dependencies:
   - contourpy>=1.3,<2
   - ipykernel>=6.17.1,<8
   - ipywidgets>=7.7.1,<9
+  - jupyter_core>=5.7,<6
   - jupyterlab>=4.3,<5
   - matplotlib-base>=3.10,<4
   - nbclient>=0.10,<1

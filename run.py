@@ -56,7 +56,7 @@ def main(args: list[str]) -> int:
         return run(PYTHON, "-m", "pytest", *args[1:], cwd=ROOT)
     if command == "bench":
         return run(PYTHON, "-m", "benchmarks", *args[1:], cwd=ROOT)
-    if not args or (command.startswith("-") and command not in ("-h", "--help")):
+    if not args or (command.startswith("-") and command not in ("-h", "--help", "--version")):
         args = ["lab", str(ROOT), *args]
     return run(PYTHON, "-m", "lecturelib", *args)
 

@@ -1,144 +1,160 @@
-"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+"""The command line. A command's module is imported only when it runs, so `--help` is quick.
+
+Each command names its function as "module:function", and its arguments are that function's.
+"""
 
 import argparse
+import io
+import pkgutil
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from lecturelib import __version__
-from lecturelib_tools.errors import CourseError
-from lecturelib_tools.grading.cli import add_commands as add_homework_commands
+from lecturelib_tools.common import CourseError
 
 
 def main(argv: list[str] | None = None) -> int:
-    parser, argv = _parser(), sys.argv[1:] if argv is None else argv
-    args, extra = parser.parse_known_args(argv)
-    if extra and "jupyter_options" not in args:
-        parser.error(f"unrecognised arguments: {' '.join(extra)}")
-    if extra:
-        from lecturelib_tools.copies.lab import attach_values
-
-        args, extra = parser.parse_known_args(attach_values(argv, extra))
-    args.jupyter_options = extra
+    arguments = _parse(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal's code page lacks must not stop a command half way.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return args.run(args) or 0
+        _require_installed(arguments.pop("needs", []))
+        function = pkgutil.resolve_name(f"lecturelib_tools.{arguments.pop('run')}")
+        function(**arguments)
     except (CourseError, OSError) as error:
         print(f"lecturelib: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
+    return 0
+
+
+def _parse(argv: list[str]) -> dict[str, Any]:
+    parser = _parser()
+    args, unknown = parser.parse_known_args(argv)
+    if unknown and "jupyter_options" not in args:
+        parser.error(f"unrecognised arguments: {' '.join(unknown)}")
+    if unknown:
+        from lecturelib_tools.copies.lab import attach_values
+
+        args, unknown = parser.parse_known_args(attach_values(argv, unknown))
+        args.jupyter_options = unknown
+    return vars(args)
+
+
+def _require_installed(packages: list[str]) -> None:
+    missing = [name for name in packages if find_spec(name) is None]
+    if missing:
+        raise CourseError(
+            f"This command needs the teach extra (missing: {', '.join(missing)}).\n"
+            'Install it with pip install ".[teach]" in a clone, or pip install "WHEEL[teach]".\n'
+            "Or start the same command with `python run.py`, which installs it for you."
+        )
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="lecturelib", description="A course on kernel methods.")
     parser.add_argument("--version", action="version", version=f"lecturelib {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    _add_copy_commands(commands)
+    _add_publishing_commands(commands)
+    homework = _add(commands, "homework", "write, release and grade assignments")
+    _add_homework_commands(homework.add_subparsers(required=True, metavar="STEP"))
+    return parser
 
-    init = commands.add_parser("init", help="lay out a student's copy of the course")
+
+def _add(commands: Any, name: str, summary: str, **defaults: Any) -> Any:
+    """Add a command. `defaults` has its function (`run`), and the packages that it `needs`."""
+    description = f"{summary[0].upper()}{summary[1:]}."
+    command = commands.add_parser(name, help=summary, description=description)
+    command.set_defaults(**defaults)
+    return command
+
+
+def _add_copy_commands(commands: Any) -> None:
+    init = _add(commands, "init", "make a student's copy of the course", run="copies.init:init")
     init.add_argument("folder", type=Path, metavar="DIR")
-    init.set_defaults(run=_init)
 
-    lab = commands.add_parser(
-        "lab",
-        help="open the course in JupyterLab, laying it out first if needed",
-        epilog="Other options, such as --no-browser or --port 8890, go to JupyterLab.",
-    )
-    lab.set_defaults(run=_lab, jupyter_options=[])
+    summary = "open the course in JupyterLab, making a copy first if needed"
+    lab = _add(commands, "lab", summary, run="copies.lab:open_lab", jupyter_options=[])
+    lab.epilog = "Other options, such as --no-browser or --port 8890, go to JupyterLab."
 
-    update = commands.add_parser(
-        "update",
-        help="bring corrections into a copy of the course, and keep your work",
-        description="Replace the files that you have not edited with this package's, and put the "
-        "new version beside each that you have. Upgrade the package first.",
-    )
-    update.set_defaults(run=_update)
+    summary = "bring corrections into a copy of the course, and keep your work"
+    update = _add(commands, "update", summary, run="copies.update:update")
+    update.epilog = "Upgrade the package first. An edited file gets the new version beside it."
     for command in (lab, update):
-        command.add_argument(
-            "folder",
-            type=Path,
-            nargs="?",
-            metavar="DIR",
-            help="default: this folder if it holds the course, otherwise ./kernel-course",
-        )
+        default = "default: this folder if it holds the course, otherwise ./kernel-course"
+        command.add_argument("folder", type=Path, nargs="?", metavar="DIR", help=default)
 
-    refresh = commands.add_parser("refresh", help="run notebooks and store them cleanly")
+    summary = "run notebooks, and store them with still pictures and no widgets"
+    refresh = _add(commands, "refresh", summary, run="notebooks:refresh")
     refresh.add_argument(
-        "notebooks", type=Path, nargs="*", metavar="NOTEBOOK", help="default: all in ./notebooks"
+        "paths", type=Path, nargs="*", metavar="NOTEBOOK", help="default: all in ./notebooks"
     )
-    refresh.set_defaults(run=_refresh)
 
-    for name, run, product in [
-        ("slides", _slides, "a deck of slides for each lesson"),
-        ("site", _site, "the course as a static book"),
+
+def _add_publishing_commands(commands: Any) -> None:
+    for name, summary, theme in [
+        ("slides", "build a deck of slides for each lesson", "sphinx_revealjs"),
+        ("site", "build the course as a static book", "sphinx_book_theme"),
     ]:
-        build = commands.add_parser(name, help=f"build {product}", description=f"Build {product}.")
+        needs = ["markdown_it", "sphinx", "sphinx-mathjax-offline", theme]
+        build = _add(commands, name, summary, run=f"publish.{name}:build_{name}", needs=needs)
         build.add_argument(
             "out", type=Path, metavar="OUT", help="a new folder, or one that this command made"
         )
         build.add_argument("--lessons", type=int, nargs="+", metavar="N", help="default: all")
-        build.set_defaults(run=run)
 
-    present = commands.add_parser("present", help="show a lesson with live panels and no code")
-    present.add_argument("lesson", type=int, metavar="N", help="the lesson's number")
-    present.add_argument("--port", type=int, default=8866, help="default: 8866, or one near it")
-    present.add_argument("--no-browser", action="store_true", help="only print the address")
-    present.set_defaults(run=_present)
-
-    add_homework_commands(commands)
-    return parser
+    summary = "show a lesson with live panels and no code"
+    present = _add(commands, "present", summary, run="publish.present:present", needs=["voila"])
+    present.add_argument("number", type=int, metavar="N", help="the lesson's number")
+    present.add_argument("--port", type=_port, default=8866, help="default: 8866, or one near it")
+    present.add_argument(
+        "--no-browser", dest="open_browser", action="store_false", help="only print the address"
+    )
 
 
-def _init(args: argparse.Namespace) -> None:
-    from lecturelib_tools.copies.init import lay_out
-
-    lay_out(args.folder)
-
-
-def _lab(args: argparse.Namespace) -> None:
-    from lecturelib_tools.copies.lab import open_lab
-
-    open_lab(args.folder, args.jupyter_options)
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 65536):
+        raise argparse.ArgumentTypeError(f"there is no port {text}. Choose from 1024 to 65535.")
+    return int(text)
 
 
-def _update(args: argparse.Namespace) -> None:
-    from lecturelib_tools.copies.update import update
+def _add_homework_commands(steps: Any) -> None:
+    def add_step(name: str, summary: str, run: str) -> Any:
+        needs = [] if name == "new" else ["nbgrader"]
+        step = _add(steps, name, summary, run=f"grading.{run}", needs=needs)
+        root = "the folder that holds source/ (default: ./homework)"
+        step.add_argument("--root", type=Path, default="homework", metavar="DIR", help=root)
+        return step
 
-    update(args.folder)
+    new = add_step("new", "start an assignment from the template, or from another", "folders:new")
+    release = add_step("release", "run the solutions, and make the handouts", "release:release")
+    collect = add_step("collect", "copy in what the students handed in", "collect:collect")
+    grade = add_step("grade", "autograde new work; this runs the students' code", "grade:grade")
+    lab = add_step("lab", "open JupyterLab, to edit sources and to mark", "grade:open_formgrader")
+    feedback = add_step("feedback", "write each student a page of marks", "feedback:feedback")
+    marks = add_step("marks", "print the marks as CSV", "marks:marks")
+    for step in (new, collect, grade, feedback):
+        step.add_argument("name", metavar="NAME", help="the assignment")
+    for step in (release, marks):
+        step.add_argument("names", nargs="*", metavar="NAME", help="assignments (default: all)")
 
-
-def _refresh(args: argparse.Namespace) -> None:
-    from lecturelib_tools.notebooks import refresh_all
-
-    refresh_all(args.notebooks)
-
-
-def _slides(args: argparse.Namespace) -> None:
-    _require_teach("docutils", "markdown_it", "sphinx-mathjax-offline", "sphinx_revealjs")
-    from lecturelib_tools.publish.slides import build_slides
-
-    build_slides(args.out, args.lessons)
-
-
-def _site(args: argparse.Namespace) -> None:
-    _require_teach("markdown_it", "sphinx", "sphinx-mathjax-offline", "sphinx_book_theme")
-    from lecturelib_tools.publish.site import build_site
-
-    build_site(args.out, args.lessons)
-
-
-def _present(args: argparse.Namespace) -> None:
-    _require_teach("voila")
-    from lecturelib_tools.publish.present import present
-
-    if not 0 < args.port < 65536:
-        raise CourseError(f"There is no port {args.port}. Choose one from 1024 to 65535.")
-    present(args.lesson, args.port, open_browser=not args.no_browser)
-
-
-def _require_teach(*packages: str) -> None:
-    if missing := [name for name in packages if find_spec(name) is None]:
-        raise CourseError(
-            f"This command needs the teach extra (missing: {', '.join(missing)}).\n"
-            'In a clone of the course, install it with: pip install ".[teach]"\n'
-            "Or start the same command with `python run.py`, which installs it for you."
-        )
+    new.add_argument("--from", dest="model", type=Path, metavar="NOTEBOOK", help="a source to copy")
+    download = "a zip or folder from Canvas or Moodle; or STUDENT.ipynb, or a folder of those"
+    collect.add_argument("path", type=Path, metavar="DOWNLOAD", help=download)
+    collect.add_argument(
+        "--replace", action="store_true", help="accept changed work, and keep the old version"
+    )
+    pattern = "for other sites: its one group finds the student in each file's path"
+    collect.add_argument("--pattern", metavar="REGEX", help=pattern)
+    grade.add_argument("--again", action="store_true", help="also those that are graded already")
+    grade.add_argument(
+        "--timeout", type=int, default=60, metavar="SECONDS", help="for each cell (default: 60)"
+    )
+    lab.set_defaults(jupyter_options=[])
+    marks.add_argument("--output", type=Path, metavar="FILE", help="a new .csv or .xlsx file")
+    marks.add_argument("--wide", action="store_true", help="one row for each student")

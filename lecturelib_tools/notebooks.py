@@ -1,35 +1,51 @@
-"""Running notebooks, and storing them so that every picture shows with no kernel."""
+"""Reading and running notebooks, and storing them so that every picture shows with no kernel."""
 
 import os
 import re
 import sys
+import sysconfig
 import time
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from jupyter_core.utils import ensure_event_loop
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
-from lecturelib._common.files import write_whole
-from lecturelib_tools.copies.save_hook import LANGUAGE_INFO, WIDGET_MIME
-from lecturelib_tools.errors import CourseError
+from lecturelib_tools.common import CourseError, write_file
 
 CELL_SECONDS = 600
+WIDGET_MIME = "application/vnd.jupyter.widget-view+json"
+# As the course stores it. Jupyter writes much more, so it tells our notebooks from other people's.
+LANGUAGE_INFO = {"name": "python", "pygments_lexer": "ipython3"}
+
+
+def parse_notebook(content: bytes, name: str) -> Any:
+    try:
+        return nbformat.reads(content.decode("utf-8-sig"), as_version=4)
+    except Exception as error:  # nbformat raises all kinds
+        raise CourseError(f"{name} is damaged, or not a notebook. Get it again.") from error
 
 
 def read_notebook(path: Path) -> Any:
-    try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise CourseError(f"{path} is not a notebook ({error}). Name an .ipynb file.") from error
-    return notebook
+    return parse_notebook(path.read_bytes(), str(path))
+
+
+def notebook_bytes(notebook: Any) -> bytes:
+    return (nbformat.writes(notebook) + "\n").encode()
+
+
+def strip_colours(text: str) -> str:
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
 
 
 def use_this_environment() -> None:
-    """Prefer this Python's kernel to one that the user installed elsewhere under the same name."""
+    """Prefer this Python's kernel and programs to any of the same name that are elsewhere."""
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.getenv("PATH", "")])
+    ours = [str(Path(sys.executable).parent), sysconfig.get_path("scripts")]
+    os.environ["PATH"] = os.pathsep.join([*ours, os.getenv("PATH", "")])
+    ensure_event_loop(prefer_selector_loop=True)  # on Windows, zmq warns about the default loop
 
 
 def execute(notebook: Any, path: Path) -> None:
@@ -50,29 +66,34 @@ def execute(notebook: Any, path: Path) -> None:
         with client.setup_kernel():  # client.execute() would turn Ctrl-C into a traceback
             for index, cell in enumerate(notebook.cells):
                 client.execute_cell(cell, index, execution_count=client.code_cells_executed + 1)
+                may_fail = "raises-exception" in cell.metadata.get("tags", [])
                 for output in cell.get("outputs", []):  # a panel that fails does not stop its cell
-                    if output.output_type == "error" and not _may_fail(cell):
+                    if output.output_type == "error" and not may_fail:
                         raise CellExecutionError.from_cell_and_msg(cell, output)
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-        reason = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+        reason = strip_colours(str(error))
         raise CourseError(f"{path} failed, and was left as it was.\n{reason}") from error
 
 
-def _may_fail(cell: Any) -> bool:
-    return "raises-exception" in cell.metadata.get("tags", [])
-
-
 def clean(notebook: Any) -> None:
-    """Remove what is tied to one run. A stored widget would open as "model not found"."""
-    notebook.metadata.pop("widgets", None)
-    notebook.metadata["language_info"] = dict(LANGUAGE_INFO)
+    """Remove what belongs to one run. A stored widget would open as "model not found"."""
     for cell in notebook.cells:
-        cell.metadata.pop("execution", None)
         if cell.cell_type == "code":
             cell.outputs = [out for out in cell.outputs if WIDGET_MIME not in out.get("data", {})]
+    clean_metadata(notebook)
 
 
-def refresh_all(paths: list[Path]) -> None:
+def clean_metadata(notebook: Any) -> None:
+    """Remove Python's version, the cells' timings, and the state of widgets if none is shown."""
+    notebook["metadata"]["language_info"] = dict(LANGUAGE_INFO)
+    for cell in notebook["cells"]:
+        cell.get("metadata", {}).pop("execution", None)
+    outputs = (output for cell in notebook["cells"] for output in cell.get("outputs", []))
+    if not any(WIDGET_MIME in output.get("data", {}) for output in outputs):
+        notebook["metadata"].pop("widgets", None)
+
+
+def refresh(paths: list[Path]) -> None:
     paths = paths or sorted(Path("notebooks").glob("*.ipynb"))
     if not paths:
         raise CourseError("There is nothing in ./notebooks. Go to the course, or name a notebook.")
@@ -83,5 +104,5 @@ def refresh_all(paths: list[Path]) -> None:
         clean(notebook)
         if path.read_bytes() != before:
             raise CourseError(f"{path} was edited while it ran, so it was kept. Refresh it again.")
-        write_whole(path, (nbformat.writes(notebook) + "\n").encode())
+        write_file(path, notebook_bytes(notebook))
         print(f"{path}: {time.perf_counter() - started:.0f} s", flush=True)

@@ -199,7 +199,7 @@ Panel(added, a=Player("a", 2, seconds=0.1), b=Slider("b", 0, 2, 1), k=Menu("k", 
     )
     for name, text in {
         "data/small.csv": "1,2\n",
-        "docs/guide.md": "# A guide\n\nBack to [lesson 2](../notebooks/02_other.ipynb).",
+        "docs/guide.md": "# A guide",
         "homework/source/one.txt": "the solution",
     }.items():
         (course / name).parent.mkdir(parents=True, exist_ok=True)

@@ -36,5 +36,3 @@ jobs:
       - run: >-
           python run.py test -q tests/test_svm.py tests/test_plain_functions.py
           tests/io/test_table.py tests/course/test_commands.py notebooks/00_start_here.ipynb
-        env:
-          PYTHONUTF8: "1"

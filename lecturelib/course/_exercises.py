@@ -1,4 +1,4 @@
-"""The task of each "Your turn": some small inputs, the library's answer, and the usual slips."""
+"""The lessons' "Your turn" exercises: small inputs, the library's answer, and common mistakes."""
 
 from collections.abc import Callable
 from inspect import signature
@@ -10,8 +10,7 @@ from numpy.linalg import inv, norm, slogdet, solve
 from numpy.random import RandomState
 
 from lecturelib._common.checks import Array
-from lecturelib.course._judge import NOT_ATTEMPTED, judge
-from lecturelib.course.homework import make_record
+from lecturelib.course._checks import NOT_ATTEMPTED, Function, judge, make_check
 from lecturelib.features import polynomial_features
 from lecturelib.kernels import Gaussian
 from lecturelib.losses import epsilon_insensitive, hinge
@@ -22,14 +21,16 @@ from lecturelib.rvm import rvm_prediction
 from lecturelib.sbl import log_marginal
 from lecturelib.svm import svm_dual
 
+INPUTS = 5
 
-class Turn(NamedTuple):
+
+class Exercise(NamedTuple):
     inputs: Callable[[RandomState], tuple[Any, ...]]
-    right: Callable[..., Any]
-    slips: dict[str, Callable[..., Any]]  # a hint, and the mistake that earns it
+    reference: Function
+    mistakes: dict[str, Function]  # a hint, and the mistake that it is for
 
 
-def _any(random: RandomState, *shape: int) -> Array:
+def _numbers(random: RandomState, *shape: int) -> Array:
     return random.randint(-20, 21, shape) / 10  # round, so that a student can redo the sum
 
 
@@ -55,7 +56,7 @@ def _multipliers(random: RandomState) -> tuple[Array, Array]:
 def _in_the_box(random: RandomState) -> tuple[Array, ...]:
     """β, r and the box, with one variable at its lower bound and one at its upper."""
     beta, lower = np.array([0, 0.5, -0.5, 0]), np.array([0.0, 0, -1, -1])
-    return beta, _any(random, 4), lower, lower + 1
+    return beta, _numbers(random, 4), lower, lower + 1
 
 
 def _lowest_lagrangian(lam: Array, p: Array, G: Array, h: Array) -> float:
@@ -71,9 +72,10 @@ def _cost(Sigma_y: Array, y: Array) -> float:
     return slogdet(Sigma_y).logabsdet + y @ solve(Sigma_y, y)
 
 
-TURNS = {
-    "features": Turn(
-        lambda r: (_any(r, 2), _positive(r)),
+# Students' notebooks call these by name, so the names are fixed.
+EXERCISES = {
+    "features": Exercise(
+        lambda r: (_numbers(r, 2), _positive(r)),
         lambda x, c: polynomial_features([x], 2, c)[0],
         {
             "The cross term x₁x₂ comes twice in the square, so its feature needs a √2.": (
@@ -84,8 +86,8 @@ TURNS = {
             ),
         },
     ),
-    "ridge": Turn(
-        lambda r: (_gram(r, 3), _any(r, 3), _positive(r), _any(r, 3)),
+    "ridge": Exercise(
+        lambda r: (_gram(r, 3), _numbers(r, 3), _positive(r), _numbers(r, 3)),
         lambda K, t, lam, k: k @ dual_ridge(K, t, lam),
         {
             "K + lam adds λ to every entry. It belongs on the diagonal alone: use np.eye.": (
@@ -93,8 +95,8 @@ TURNS = {
             ),
         },
     ),
-    "ARD": Turn(
-        lambda r: (_any(r, 3), _any(r, 3), 1 + _positive(r, 3)),
+    "ARD": Exercise(
+        lambda r: (_numbers(r, 3), _numbers(r, 3), 1 + _positive(r, 3)),
         lambda x, z, sigma: Gaussian.from_sigma(sigma)([x], [z])[0, 0],
         {
             "The exponent has a factor of ½.": (
@@ -105,8 +107,8 @@ TURNS = {
             ),
         },
     ),
-    "dual function": Turn(
-        lambda r: (_positive(r, 3), _any(r, 2), _any(r, 3, 2), _any(r, 3)),
+    "dual function": Exercise(
+        lambda r: (_positive(r, 3), _numbers(r, 2), _numbers(r, 3, 2), _numbers(r, 3)),
         _lowest_lagrangian,
         {
             "We are minimising, so the Lagrangian is f − Σλg, not f + Σλg.": (
@@ -117,7 +119,7 @@ TURNS = {
             ),
         },
     ),
-    "SVM dual": Turn(
+    "SVM dual": Exercise(
         lambda r: (*_multipliers(r), _gram(r, 4)),
         lambda a, t, K: svm_dual(K, t, a.max()).solution(a * t, t - K @ (a * t)).dual,
         {
@@ -127,8 +129,8 @@ TURNS = {
             "The double sum has a factor of ½.": lambda a, t, K: a.sum() - (a * t) @ K @ (a * t),
         },
     ),
-    "slack": Turn(
-        lambda r: (_labels(r), _any(r, 4)),
+    "slack": Exercise(
+        lambda r: (_labels(r), _numbers(r, 4)),
         lambda t, y: hinge(t * y),
         {
             "|t − y| also charges a point that is safely beyond the margin.": (
@@ -139,8 +141,8 @@ TURNS = {
             ),
         },
     ),
-    "SVM output": Turn(
-        lambda r: (_any(r, 2), _any(r, 4, 2), *_multipliers(r), _positive(r), _positive(r)),
+    "SVM output": Exercise(
+        lambda r: (_numbers(r, 2), _numbers(r, 4, 2), *_multipliers(r), _positive(r), _positive(r)),
         lambda x, X, a, t, b, gamma: Gaussian(gamma)([x], X)[0] @ (a * t) + b,
         {
             "No aₙ is negative: the sign of each term comes from its label tₙ.": (
@@ -151,7 +153,7 @@ TURNS = {
             ),
         },
     ),
-    "violation": Turn(
+    "violation": Exercise(
         _in_the_box,
         lambda beta, r, lower, upper: DualProblem(np.eye(4), r, lower, upper).violation(beta, r),
         {
@@ -163,8 +165,8 @@ TURNS = {
             ),
         },
     ),
-    "SVR objective": Turn(
-        lambda r: (_any(r, 4), _any(r, 4), _any(r, 2), _positive(r), _positive(r)),
+    "SVR objective": Exercise(
+        lambda r: (_numbers(r, 4), _numbers(r, 4), _numbers(r, 2), _positive(r), _positive(r)),
         lambda t, y, w, C, epsilon: C * epsilon_insensitive(t - y, epsilon).sum() + w @ w / 2,
         {
             "A point can miss the tube on either side: take the error's absolute value.": (
@@ -175,7 +177,7 @@ TURNS = {
             ),
         },
     ),
-    "epoch": Turn(
+    "epoch": Exercise(
         lambda r: (_gram(r, 4) / 10, _labels(r)),  # small, so that the bias matters
         _first_epoch,
         {
@@ -185,8 +187,8 @@ TURNS = {
             "Each correction moves the bias too: b = Σaₙtₙ.": lambda K, t: _first_epoch(K - 1, t),
         },
     ),
-    "cost": Turn(
-        lambda r: (_any(r, 2, 3), _any(r, 2), _positive(r, 3), _positive(r)),
+    "cost": Exercise(
+        lambda r: (_numbers(r, 2, 3), _numbers(r, 2), _positive(r, 3), _positive(r)),
         lambda A, y, v, noise_var: -2 * log_marginal(A, y, v, noise_var) - 2 * np.log(2 * np.pi),
         {
             "The noise belongs on the diagonal of Σᵧ alone: use np.eye.": (
@@ -197,8 +199,8 @@ TURNS = {
             ),
         },
     ),
-    "error bar": Turn(
-        lambda r: (_any(r, 2), inv(_gram(r, 2)).round(2), _positive(r)),
+    "error bar": Exercise(
+        lambda r: (_numbers(r, 2), inv(_gram(r, 2)).round(2), _positive(r)),
         lambda phi, Sigma, noise_var: rvm_prediction(phi[None], phi, Sigma, noise_var)[1][0] ** 0.5,
         {
             "That is the variance. The standard deviation is its square root.": (
@@ -212,21 +214,22 @@ TURNS = {
 }
 
 
-INPUTS = 5
-
-
-def your_turn(name: str, function: Callable[..., Any]) -> None:
+def your_turn(name: str, function: Function) -> None:
     """Try `function` as the answer to the task called `name`, and print how it did.
 
     A wrong answer raises nothing, so that Run All reaches the end of the lesson.
     """
-    if name not in TURNS:
-        raise ValueError(f"There is no task called {name!r}. The tasks are: {', '.join(TURNS)}.")
+    if name not in EXERCISES:
+        raise ValueError(
+            f"There is no task called {name!r}. The tasks are: {', '.join(EXERCISES)}."
+        )
     if not callable(function):
         raise TypeError("Give your_turn the function itself, with no brackets after its name.")
-    turn = TURNS[name]
-    draws = [turn.inputs(np.random.RandomState(seed)) for seed in range(INPUTS)]
-    fault = judge(function, make_record(draws, turn.right, turn.slips, tolerance=1e-6))
+    exercise = EXERCISES[name]
+    draws = [exercise.inputs(np.random.RandomState(seed)) for seed in range(INPUTS)]
+    fault = judge(
+        function, make_check(draws, exercise.reference, exercise.mistakes, tolerance=1e-6)
+    )
     if fault is None:
         print(f"✓ Right: it agrees with the library on all {INPUTS} inputs.")
     elif fault.message == NOT_ATTEMPTED:
@@ -234,6 +237,6 @@ def your_turn(name: str, function: Callable[..., Any]) -> None:
     else:
         print(f"✗ Not yet: {fault.message}\n\nTo work through one by hand, take")
         arguments = draws[(fault.case or 1) - 1]
-        for parameter, value in zip(signature(turn.right).parameters, arguments):
+        for parameter, value in zip(signature(exercise.reference).parameters, arguments):
             print(f"  {parameter} = {np.asarray(value).tolist()}")
-        print(f"The answer is {np.round(turn.right(*arguments), 4).tolist()}.")
+        print(f"The answer is {np.round(exercise.reference(*arguments), 4).tolist()}.")

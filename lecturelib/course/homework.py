@@ -1,20 +1,28 @@
-"""What a student's notebook calls. None of it needs nbgrader."""
+"""Homework checks: `check` for students, and `mark` for an author's hidden tests.
+
+Notebooks that students already have call these names and read `checks.json`, so neither may
+change. None of this needs nbgrader.
+"""
 
 import contextlib
 import copy
 import os
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lecturelib._common.checks import positive
-from lecturelib.course._judge import NOT_ATTEMPTED, judge, same
-from lecturelib.course._record import IDENTITY, RECORDS, Record, as_stored, find
+from lecturelib._common.files import COURSE_ROOT
+from lecturelib.course import _checks
+from lecturelib.course._checks import FILE, RECORDED, Check, Function, all_same, judge
 
 __all__ = ["check", "example", "identify", "mark", "passed"]
 
+VISIBLE, HIDDEN = 5, 15  # numbers of inputs
 PASSED: set[str] = set()
+IDENTITY: dict[str, str] = {}  # filled by `identify`
 
 
 def identify(assignment: str = "", edition: str = "") -> None:
@@ -25,20 +33,20 @@ def identify(assignment: str = "", edition: str = "") -> None:
     IDENTITY.update(assignment=assignment, edition=edition)
 
 
-def check(name: str, function: Callable[..., Any]) -> None:
+def check(name: str, function: Function) -> None:
     """Try `function` on the inputs of the check called `name`, and say how it did.
 
     A wrong answer raises nothing, so that Run All reaches the end of the notebook.
     """
     PASSED.discard(name)
-    record = find(name)
-    fault = judge(function, record)
+    stored = _find(name)
+    fault = judge(function, stored)
     if fault is None:
         PASSED.add(name)
-        print(f"✓ {name}: right on all {len(record['inputs'])} inputs.")
+        print(f"✓ {name}: right on all {len(stored['inputs'])} inputs.")
     elif os.getenv("NBGRADER_EXECUTION"):  # nbgrader sees a failure only if it is an error
         raise AssertionError(f"{name}: {fault.message}")
-    elif fault.message == NOT_ATTEMPTED:
+    elif fault.message == _checks.NOT_ATTEMPTED:
         print(f"○ {name}: {fault.message}")
     else:
         print(f"✗ {name}: {fault.message}")
@@ -47,22 +55,18 @@ def check(name: str, function: Callable[..., Any]) -> None:
 
 def example(name: str, number: int = 1) -> tuple[Any, ...]:
     """The arguments of one of a check's inputs, counting from 1."""
-    inputs = find(name)["inputs"]
+    inputs = _find(name)["inputs"]
     if number not in range(1, len(inputs) + 1):
         raise ValueError(f"{name} has inputs 1 to {len(inputs)}, and no input {number!r}.")
     return copy.deepcopy(inputs[number - 1])
 
 
 def passed(*names: str) -> bool:
-    """Whether these checks passed when they last ran. If not, it says which are awaited."""
+    """Whether these checks passed when they last ran. If not, it says which have not."""
     waiting = [name for name in names if name not in PASSED]
     if waiting:
         print(f"○ This cell waits for {', '.join(waiting)}. Pass the checks, then run it again.")
     return not waiting
-
-
-VISIBLE, HIDDEN = 5, 15
-Function = Callable[..., Any]
 
 
 def mark(
@@ -86,49 +90,63 @@ def mark(
     extras = [(case,) for case in cases] or [()]
     shown = max(VISIBLE, len(extras))
     draws = [
-        as_stored(inputs(np.random.RandomState(n), *extras[n % len(extras)]))
+        _checks.as_stored(inputs(np.random.RandomState(n), *extras[n % len(extras)]))
         for n in range(shown + HIDDEN)
     ]
     if not all(isinstance(draw, tuple) for draw in draws):
         raise ValueError(f"{name}: inputs must return a tuple. For one argument, write (x,).")
-    visible = make_record(draws[:shown], reference, mistakes or {}, tolerance)
-    hidden = make_record(draws[shown:], reference, {}, tolerance)
-    _require_sound(name, visible, hidden)
-    RECORDS[name] = visible
+    visible = _checks.make_check(draws[:shown], reference, mistakes or {}, tolerance)
+    hidden = _checks.make_check(draws[shown:], reference, {}, tolerance)
+    _validate(name, visible, hidden)
+    RECORDED[name] = visible
 
     # An endless loop that prints would otherwise fill the grader's memory.
     with open(os.devnull, "w", encoding="utf-8") as nowhere, contextlib.redirect_stdout(nowhere):
         if fault := judge(function, visible):
             raise AssertionError(f"{name}: {fault.message}")
         if fault := judge(function, hidden):
-            raise AssertionError(
-                f"{name}: right on the inputs of your check, but not on others like them: "
-                + fault.message
-            )
+            summary = "right on the inputs of your check, but not on others like them"
+            raise AssertionError(f"{name}: {summary}: {fault.message}")
 
 
-def make_record(
-    draws: list[Any], reference: Function, mistakes: Mapping[str, Function], tolerance: float
-) -> Record:
-    def answers(function: Function) -> list[Any]:
-        with np.errstate(all="ignore"):
-            return [as_stored(function(*copy.deepcopy(draw))) for draw in draws]
+def _find(name: str) -> Check:
+    checks = RECORDED if name in RECORDED else _checks.loads(_read_file())
+    if name not in checks:
+        raise ValueError(
+            f"{FILE} has no check called {name!r}, only {', '.join(checks)}. "
+            f"Use the {FILE} that came with this notebook."
+        )
+    return checks[name]
 
-    wrong = {hint: answers(mistake) for hint, mistake in mistakes.items()}
-    return Record(tolerance=tolerance, inputs=draws, answers=answers(reference), mistakes=wrong)
+
+def _read_file() -> bytes:
+    if Path(FILE).is_file():
+        return Path(FILE).read_bytes()
+    name, edition = IDENTITY.get("assignment"), IDENTITY.get("edition")
+    if name and edition:
+        # Names are not enough: a private variant may share all of them with a public assignment.
+        installed = COURSE_ROOT / "homework/release" / name / f"{name}.ipynb"
+        if installed.is_file() and edition in installed.read_text(encoding="utf-8"):
+            return installed.with_name(FILE).read_bytes()
+    raise ValueError(
+        f"There is no {FILE} in {Path.cwd()}, and lecturelib has no copy that is known to fit this "
+        "notebook. It comes with the assignment: keep it in the same folder as the notebook, or "
+        "on Colab, upload it under Files. (The author makes it by calling homework.mark before "
+        "each check, and then running `lecturelib homework release`.)"
+    )
 
 
-def _require_sound(name: str, visible: Record, hidden: Record) -> None:
+def _validate(name: str, visible: Check, hidden: Check) -> None:
     """Refuse a test that nothing could pass, a hint that could never show, or nothing hidden."""
     tolerance, right = visible["tolerance"], visible["answers"]
-    seen = {"the right answer": right}
-    if not all(same(answer, answer, tolerance) for answer in right + hidden["answers"]):
+    seen, everything = {"the right answer": right}, right + hidden["answers"]
+    if not all_same(everything, everything, tolerance):  # NaN and infinity equal nothing
         raise ValueError(f"{name}: reference must return finite numbers, or a tuple of them.")
     for hint, answers in visible["mistakes"].items():
-        if not all(same(answer, answer, tolerance) for answer in answers):
+        if not all_same(answers, answers, tolerance):
             raise ValueError(f"{name}: the mistake {hint!r} must return finite numbers.")
         for other, theirs in seen.items():
-            if all(same(*pair, tolerance) for pair in zip(answers, theirs)):
+            if all_same(answers, theirs, tolerance):
                 raise ValueError(
                     f"{name}: on the visible inputs, the mistake {hint!r} cannot be told "
                     f"from {other}. Change inputs so that the mistake shows."

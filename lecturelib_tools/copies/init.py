@@ -1,22 +1,54 @@
-"""Laying out a student's copy of the course. A file that exists is never touched."""
+"""Making a copy of the course, with the record by which `update` tells an edit from an old file."""
 
+import hashlib
+import json
+import re
+from dataclasses import dataclass
 from pathlib import Path
 
-from lecturelib._common.files import COURSE_ROOT, write_whole
-from lecturelib_tools.copies.record import read_editions
-from lecturelib_tools.errors import CourseError
+from lecturelib import __version__
+from lecturelib._common.files import COURSE_ROOT
+from lecturelib_tools.common import CourseError, write_file
 
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
 PARTS = ("notebooks", "data", "homework/release")
+RECORD_FILE = ".lecturelib.json"
+RECORD_FORMAT = 1
+# Release 0.1.0 wrote no record, so this one stands in for it.
+FIRST_RECORD = Path(__file__).with_name("record_0.1.0.json")
 
 
-def course_files() -> list[Path]:
-    """The files of a student's copy, relative to its top."""
-    found = (path for part in PARTS for path in (COURSE_ROOT / part).rglob("*") if path.is_file())
-    relative = (path.relative_to(COURSE_ROOT) for path in found)
-    return sorted(
-        p for p in relative if not any(n.startswith((".", "__", "saved_model_")) for n in p.parts)
-    )
+def init(folder: Path) -> None:
+    """Add the course's files to `folder`. A file that exists is never changed."""
+    if folder.exists() and not folder.is_dir():
+        raise CourseError(f"{folder} is a file. Name a folder for the course.")
+    added, different, record = 0, [], read_record(folder)
+    for name, content in course_files().items():
+        target = folder / name
+        if not (target.exists() or target.is_symlink()):
+            write_file(target, content)
+            added += 1
+        elif not target.is_file() or target.read_bytes() != content:
+            different.append(name)
+            continue
+        record.add(name, content)
+    if not is_project(folder):
+        record.save(folder)
+    print(f"Added {added} files to {folder}.")
+    if different:
+        print("These differ from the course's, and were kept:", *different, sep="\n  ")
+        print("`lecturelib update` brings corrections. For a fresh copy, rename yours first.")
+
+
+def course_files() -> dict[Path, bytes]:
+    """The content of each file of a student's copy, by its path in the copy."""
+    files = {}
+    for path in sorted(path for part in PARTS for path in (COURSE_ROOT / part).rglob("*")):
+        name = path.relative_to(COURSE_ROOT)
+        is_private = any(part.startswith((".", "__", "saved_model_")) for part in name.parts)
+        if path.is_file() and not is_private:
+            files[name] = path.read_bytes()
+    return files
 
 
 def default_folder() -> Path:
@@ -28,31 +60,72 @@ def is_project(folder: Path) -> bool:
     return (folder / "lecturelib/course").is_dir() or folder.resolve() == COURSE_ROOT
 
 
-def is_behind(folder: Path) -> bool:
-    """Whether this package has files that the copy was never given."""
-    editions = read_editions(folder)
-    given = (editions.is_latest(name, (COURSE_ROOT / name).read_bytes()) for name in course_files())
-    return not (is_project(folder) or editions.is_ahead() or all(given))
+@dataclass
+class CopyRecord:
+    """Which versions of the course's files a copy was given. The fields' names are on disk."""
+
+    version: str  # the latest release that wrote to the copy
+    latest: dict[str, str]  # for each file, the digest of the last version given
+    given: dict[str, list[str]]  # and the fingerprint of every version
+
+    def is_latest(self, name: Path, content: bytes) -> bool:
+        return self.latest.get(name.as_posix()) == _digest(content)
+
+    def was_given(self, name: Path, content: bytes) -> bool:
+        return fingerprint(name, content) in self.given.get(name.as_posix(), [])
+
+    def add(self, name: Path, content: bytes) -> None:
+        self.latest[name.as_posix()] = _digest(content)
+        if not self.was_given(name, content):
+            self.given.setdefault(name.as_posix(), []).append(fingerprint(name, content))
+
+    def is_from_later_release(self) -> bool:
+        return _version_numbers(self.version) > _version_numbers(__version__)
+
+    def save(self, folder: Path) -> None:
+        version = max(__version__, self.version, key=_version_numbers)
+        stored = {"format": RECORD_FORMAT, **vars(self), "version": version}
+        path, content = folder / RECORD_FILE, (json.dumps(stored, indent=1) + "\n").encode()
+        if not path.exists() or path.read_bytes() != content:
+            write_file(path, content)
 
 
-def lay_out(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise CourseError(f"{folder} is a file. Name a folder for the course.")
-    added, changed, editions = 0, [], read_editions(folder)
-    for name in course_files():
-        content, target = (COURSE_ROOT / name).read_bytes(), folder / name
-        if not (target.exists() or target.is_symlink()):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(target, content)
-            added += 1
-        elif not target.is_file() or target.read_bytes() != content:
-            changed.append(name)
-            continue
-        editions.add(name, content)
-    if not is_project(folder):
-        editions.save(folder)
-    print(f"Added {added} files to {folder}.")
-    if changed:
-        print("These differ from the course's, and were kept:")
-        print("\n".join(f"  {name}" for name in changed))
-        print("`lecturelib update` brings corrections. For a fresh copy, rename yours first.")
+def read_record(folder: Path) -> CopyRecord:
+    path = folder / RECORD_FILE if (folder / RECORD_FILE).exists() else FIRST_RECORD
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > RECORD_FORMAT:
+            raise CourseError(f"{path} was made by a later lecturelib. Upgrade yours.")
+        given = {name: list(fingerprints) for name, fingerprints in stored["given"].items()}
+        return CopyRecord(str(stored["version"]), dict(stored["latest"]), given)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise CourseError(
+            f"{path} is damaged. Delete it and try again: a file that cannot then be recognised "
+            "counts as edited, and is kept."
+        ) from error
+
+
+def fingerprint(name: Path, content: bytes) -> str:
+    """A digest that running and saving a notebook do not change. Copies store it, so it is fixed.
+
+    It covers the type, text and pasted pictures of each cell that is not empty.
+    """
+    if name.suffix != ".ipynb":
+        return _digest(content)
+    try:
+        cells = []
+        for cell in json.loads(content)["cells"]:
+            text = "".join(cell["source"]).replace("\r\n", "\n")
+            if text.strip() or cell.get("attachments"):
+                cells.append((cell["cell_type"], text, cell.get("attachments") or {}))
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return _digest(content)
+    return _digest(json.dumps(cells, sort_keys=True).encode())
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:20]
+
+
+def _version_numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]

@@ -4,26 +4,27 @@ import contextlib
 import os
 from pathlib import Path
 
-from lecturelib_tools.copies.init import FIRST_LESSON, default_folder, is_behind, lay_out
-from lecturelib_tools.errors import CourseError
+from jupyter_server.serverapp import flags as server_flags
+from jupyterlab.labapp import LabApp
+
+from lecturelib_tools.common import CourseError
+from lecturelib_tools.copies.init import FIRST_LESSON, default_folder, init
+from lecturelib_tools.copies.update import is_out_of_date
 from lecturelib_tools.notebooks import use_this_environment
 
 
-def open_lab(folder: Path | None, options: list[str]) -> None:
+def open_lab(folder: Path | None, jupyter_options: list[str]) -> None:
     folder = folder or default_folder()
     if not (folder / FIRST_LESSON).exists():
-        lay_out(folder)
-    with contextlib.suppress(CourseError):  # a damaged record must not keep the course shut
-        if is_behind(folder):
+        init(folder)
+    with contextlib.suppress(CourseError):  # a damaged record must not stop the course opening
+        if is_out_of_date(folder):
             print(f'The course has changed. To get it: lecturelib update "{folder}"', flush=True)
-    launch(folder, options, first_page=f"/lab/tree/{FIRST_LESSON}")
+    launch(folder, jupyter_options, first_page=f"/lab/tree/{FIRST_LESSON}")
 
 
 def attach_values(argv: list[str], unknown: list[str]) -> list[str]:
     """Write Jupyter's `--port 8890` as `--port=8890`, or 8890 would be taken for the folder."""
-    from jupyter_server.serverapp import flags as server_flags
-    from jupyterlab.labapp import LabApp
-
     flags = {"--" + name for name in (*server_flags, *LabApp().flags) if isinstance(name, str)}
     options = {word for word in unknown if word.startswith("--") and "=" not in word} - flags
     words: list[str] = []
@@ -36,15 +37,10 @@ def attach_values(argv: list[str], unknown: list[str]) -> list[str]:
 
 
 def launch(folder: Path, options: list[str], first_page: str = "/lab") -> None:
-    from jupyterlab.labapp import LabApp
-
+    """Start JupyterLab. It finds the save hook by itself, as a server extension."""
     use_this_environment()
     os.chdir(folder)
-    defaults = {
-        "--ServerApp.ip": "127.0.0.1",
-        "--LabApp.default_url": first_page,
-        "--ContentsManager.pre_save_hook": "lecturelib.course.before_save",
-    }
+    defaults = {"--ServerApp.ip": "127.0.0.1", "--LabApp.default_url": first_page}
     given = {option.partition("=")[0] for option in options}
     if "--ip" in given:
         given.add("--ServerApp.ip")

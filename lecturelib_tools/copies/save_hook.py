@@ -1,11 +1,13 @@
-"""Keeping what belongs to one run, or to one machine, out of the course's stored notebooks."""
+"""Jupyter's save hook, which keeps what belongs to one run out of the course's notebooks.
+
+This loads in every user's server, so it must not import NumPy.
+"""
 
 from pathlib import Path
 from typing import Any
 
-WIDGET_MIME = "application/vnd.jupyter.widget-view+json"
-# As the course stores it. Jupyter writes much more, so it tells our notebooks from other people's.
-LANGUAGE_INFO = {"name": "python", "pygments_lexer": "ipython3"}
+from lecturelib_tools.common import CourseError
+from lecturelib_tools.notebooks import LANGUAGE_INFO, clean_metadata, read_notebook
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
@@ -13,11 +15,11 @@ def _load_jupyter_server_extension(server: Any) -> None:
     server.contents_manager.register_pre_save_hook(before_save)
 
 
-def before_save(model: dict[str, Any], **_: Any) -> None:
-    """Jupyter's save hook: keep each panel's still picture, and drop its link to the live one.
+def before_save(model: Any, path: str = "", contents_manager: Any = None, **_: Any) -> None:
+    """Keep each panel's still picture, and drop its link to the live one.
 
-    In the course's own notebooks, it also undoes what a run alone would change, so that git sees
-    no change. A hub gives it every notebook of every user, and it leaves the others' as they are.
+    In the course's own notebooks, also undo what a run alone would change, so that git sees no
+    change. On a hub this gets every notebook of every user, and leaves the others as they are.
     """
     if model.get("type") != "notebook":
         return
@@ -26,50 +28,39 @@ def before_save(model: dict[str, Any], **_: Any) -> None:
         if "outputs" in cell:  # a stored link would open as "model not found"
             outputs = cell["outputs"]
             cell["outputs"] = [o for o in outputs if "lecturelib" not in o.get("metadata", {})]
-    if stored := _stored_lesson(notebook, _.get("contents_manager"), _.get("path")):
-        _forget_machine(notebook, stored)
-        _forget_run(notebook["cells"], stored["cells"])
+    stored = _stored_lesson(notebook, contents_manager, path)
+    if stored:
+        clean_metadata(notebook)
+        kernel = stored.metadata.get("kernelspec", {})
+        if notebook["metadata"]["kernelspec"].get("name") == kernel.get("name"):
+            notebook["metadata"]["kernelspec"] = kernel  # but keep one that the student chose
+        _undo_run(notebook["cells"], stored.cells)
 
 
-def _stored_lesson(notebook: Any, manager: Any, path: str | None) -> Any:
+def _stored_lesson(notebook: Any, manager: Any, path: str) -> Any:
     """The file that is about to be replaced, if it is one of the course's and still in Python."""
     language = notebook.get("metadata", {}).get("kernelspec", {}).get("language")
     sources = ("".join(cell.get("source", "")) for cell in notebook.get("cells", []))
     if not (path and language == "python" and any("lecturelib" in text for text in sources)):
         return None
-    import nbformat  # slow to import, and a lesson's kernel does not need it
-
     try:
-        text = Path(manager.root_dir, path.strip("/")).read_text(encoding="utf-8")
-        stored = nbformat.v4.reads(text)
+        stored = read_notebook(Path(manager.root_dir, path.strip("/")))
         return stored if stored.metadata.language_info == LANGUAGE_INFO else None
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+    except (OSError, CourseError, AttributeError):
         return None
 
 
-def _forget_machine(notebook: Any, stored: Any) -> None:
-    metadata, kernel = notebook["metadata"], stored["metadata"].get("kernelspec", {})
-    metadata["language_info"] = dict(LANGUAGE_INFO)
-    if metadata["kernelspec"].get("name") == kernel.get("name"):  # another is the student's choice
-        metadata["kernelspec"] = kernel
-    outputs = (output for cell in notebook["cells"] for output in cell.get("outputs", []))
-    if not any(WIDGET_MIME in output.get("data", {}) for output in outputs):
-        metadata.pop("widgets", None)
-
-
-def _forget_run(cells: list[Any], stored: list[Any]) -> None:
-    for cell in cells:
-        cell.get("metadata", {}).pop("execution", None)  # timings
-    # Shift-Enter in the last cell adds an empty one.
-    added = cells[len(stored) :]
+def _undo_run(cells: list[Any], stored: list[Any]) -> None:
+    """If the text and outputs are as stored, restore the stored execution counts too."""
+    added = cells[len(stored) :]  # Shift-Enter in the last cell adds an empty one
     if not any(c["source"] or c.get("outputs") or c.get("attachments") for c in added):
         del cells[len(stored) :]
-    if list(map(_shown, cells)) == list(map(_shown, stored)):
+    if list(map(_without_counts, cells)) == list(map(_without_counts, stored)):
         for cell, old in zip(cells, stored):
             if "outputs" in cell:
                 cell.update(execution_count=old["execution_count"], outputs=old["outputs"])
 
 
-def _shown(cell: Any) -> Any:
+def _without_counts(cell: Any) -> Any:
     outputs = [{**output, "execution_count": None} for output in cell.get("outputs", [])]
     return cell["cell_type"], cell["source"], outputs

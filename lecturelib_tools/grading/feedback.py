@@ -1,5 +1,6 @@
-"""A page for each student: nbgrader's own, with their name, and no mark that is not final."""
+"""`lecturelib homework feedback`: nbgrader's page, with the student's name and only final marks."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +10,12 @@ from nbconvert.preprocessors import CSSHTMLHeaderPreprocessor
 from nbgrader.converters import GenerateFeedback
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, GetGrades
 
-from lecturelib_tools.errors import CourseError
-from lecturelib_tools.grading.converters import run
-from lecturelib_tools.grading.folders import assignments
-from lecturelib_tools.grading.handout import Handout, cell_id
-from lecturelib_tools.grading.repair import plain_errors, remove_notice
-from lecturelib_tools.grading.status import Standing, is_graded, standing
-from lecturelib_tools.grading.store import remove_results
-from lecturelib_tools.grading.submissions import OTHER_FILES, Submission, submissions
+from lecturelib_tools.common import CourseError
+from lecturelib_tools.grading.folders import OTHER_FILES, Submission, assignments, submissions
+from lecturelib_tools.grading.grade import NOTICE_TAG
+from lecturelib_tools.grading.handout import Handout, cell_id, is_test
+from lecturelib_tools.grading.nbgrader_api import preprocessor, run
+from lecturelib_tools.grading.status import Status, status_of
 
 NOT_MARKED = "Not marked yet"
 
@@ -24,17 +23,17 @@ NOT_MARKED = "Not marked yet"
 def feedback(root: Path, name: str) -> None:
     assignments(root, [name])
     everyone = submissions(root, name)
-    if not any(map(is_graded, everyone)):
+    if not any(one.is_graded() for one in everyone):
         raise CourseError(f"Nobody's {name} is graded. Run: lecturelib homework grade {name}")
     handout, failed = Handout(root, name), []
     for one in everyone:
-        remove_results(one, "feedback")
-        result = standing(one, handout)
-        if result.status == "not graded":
+        one.remove_results("feedback")
+        status = status_of(one, handout)
+        if status.state == "not graded":
             print(f"{one.student}: not graded, so there is no page.")
             continue
         try:
-            _write_page(one, result)
+            _write_page(one, status)
             print(one.notebook("feedback").with_suffix(".html"))
         except CourseError as error:
             print(f"{one.student}: NO PAGE. {error}")
@@ -43,41 +42,48 @@ def feedback(root: Path, name: str) -> None:
         raise CourseError(f"No page for {', '.join(failed)}: see above.")
 
 
-def _write_page(submission: Submission, result: Standing) -> None:
-    def drop_no_response(notebook: Any, resources: Any) -> tuple[Any, Any]:
-        for cell in (cell for cell in notebook.cells if cell_id(cell) in result.unmarked):
-            if cell.metadata.nbgrader.get("comment") == "No response.":
-                cell.metadata.nbgrader.comment = None
-        return notebook, resources
-
+def _write_page(submission: Submission, status: Status) -> None:
     class Page(HTMLExporter):
         def from_notebook_node(self, *args: Any, **options: Any) -> Any:
             page, resources = super().from_notebook_node(*args, **options)
-            return _amended(page, submission, result), resources
+            return _edit_page(page, submission, status), resources
 
-    steps = [remove_notice, GetGrades, drop_no_response, ClearHiddenTests, ClearMarkScheme]
-    run(
-        GenerateFeedback,
-        submission.root,
-        submission.name,
-        submission.student,
-        GenerateFeedback={
-            "preprocessors": [*steps, plain_errors, CSSHTMLHeaderPreprocessor],
-            "exporter_class": Page,
-        },
-        CourseDirectory={"ignore": [".ipynb_checkpoints", "__pycache__", OTHER_FILES]},
-    )
+    steps = [GetGrades, ClearHiddenTests, ClearMarkScheme, preprocessor(_hide_details, status)]
+    steps.append(CSSHTMLHeaderPreprocessor)
+    settings: dict[str, Any] = {
+        "GenerateFeedback": {"preprocessors": steps, "exporter_class": Page},
+        "CourseDirectory": {"ignore": [".ipynb_checkpoints", "__pycache__", OTHER_FILES]},
+    }
+    run(GenerateFeedback, submission.root, submission.name, submission.student, **settings)
 
 
-def _amended(html: str, submission: Submission, result: Standing) -> str:
+def _hide_details(notebook: Any, status: Status) -> None:
+    """Remove the notice for the marker, "No response." on an unmarked cell, and tracebacks."""
+    notebook.cells = [c for c in notebook.cells if NOTICE_TAG not in c.metadata.get("tags", [])]
+    for cell in notebook.cells:
+        grading = cell.metadata.get("nbgrader", {})
+        if cell_id(cell) in status.unmarked and grading.get("comment") == "No response.":
+            grading.comment = None
+        for output in cell.get("outputs", []):
+            if is_test(cell) and output.output_type == "error":
+                output.traceback = [_error_message(output)]  # it would quote the hidden tests
+
+
+def _error_message(error: Any) -> str:
+    if error.ename in ("CellTimeoutError", "KeyboardInterrupt"):
+        return "Stopped: this took too long. An endless loop?"
+    return re.sub(r"^AssertionError: (?=.)", "", f"{error.ename}: {error.evalue}")
+
+
+def _edit_page(html: str, submission: Submission, status: Status) -> str:
     page: Any = BeautifulSoup(html, "html.parser")
     page.title.string = title = f"{submission.student}: {submission.name}"
     page.head.append(page.new_tag("style", string="img { max-width: 100%; height: auto }"))
-    if result.status == "complete":
-        page.h4.string = f"{title} (Score: {result.total:g} / {result.out_of:g})"
+    if status.state == "complete":
+        page.h4.string = f"{title} (Score: {status.total:g} / {status.out_of:g})"
     else:
         page.h4.string = f"{title} (No total yet: marking is not finished)"
-    for key in result.unmarked:
+    for key in status.unmarked:
         if link := page.find(id="toc").find("a", href=f"#{key}"):
             link.next_sibling.replace_with(f" ({NOT_MARKED})")
         # nbgrader gives a task cell an anchor only for its comment.

@@ -1,36 +1,29 @@
-"""Autograding. Marks live in nbgrader's gradebook, homework/gradebook.db."""
+"""`lecturelib homework grade`: autograding, into nbgrader's gradebook, homework/gradebook.db."""
 
+import copy
+import html
+import re
+import uuid
 from collections import defaultdict
-from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import nbformat
+from nbgrader import preprocessors
 from nbgrader.converters import Autograde
-from nbgrader.preprocessors import (
-    CheckCellMetadata,
-    ClearOutput,
-    OverwriteCells,
-    OverwriteKernelspec,
-)
+from nbgrader.utils import is_grade, is_locked, is_solution
 
-from lecturelib._common.files import write_whole
-from lecturelib_tools.copies.lab import launch, use_this_environment
-from lecturelib_tools.errors import CourseError
-from lecturelib_tools.grading import repair
-from lecturelib_tools.grading.converters import open_gradebook, run, take_literally
-from lecturelib_tools.grading.folders import assignments, students
-from lecturelib_tools.grading.handout import Handout, read_submitted
-from lecturelib_tools.grading.status import (
-    Standing,
-    changed_answers,
-    grades_of,
-    is_graded,
-    standing,
-    submitted_digest,
-)
-from lecturelib_tools.grading.store import remove_results
-from lecturelib_tools.grading.submissions import Submission
+from lecturelib_tools.common import CourseError, write_file
+from lecturelib_tools.copies.lab import launch
+from lecturelib_tools.grading.folders import Submission, assignments, students
+from lecturelib_tools.grading.handout import Handout, cell_id, read_submitted
+from lecturelib_tools.grading.nbgrader_api import escape_globs, open_grades, preprocessor, run
+from lecturelib_tools.grading.status import Status, changed_answers, status_of
+from lecturelib_tools.notebooks import clean, notebook_bytes, use_this_environment
+
+NOTICE_TAG = "for-the-marker"
+PICTURE = re.compile(r"(!\[[^\]]*\]\(attachment:([^)\s]+)[^)]*\))")
 
 
 def grade(root: Path, name: str, again: bool, timeout: int) -> None:
@@ -42,16 +35,17 @@ def grade(root: Path, name: str, again: bool, timeout: int) -> None:
         raise CourseError(f"Nobody's {name} is in. Run: lecturelib homework collect {name} FOLDER")
     use_this_environment()  # for the kernel, and for alembic, which a new gradebook runs
     handout = Handout(root, name, gradebook=True)
-    due, failed = [one for one in everyone if again or not is_graded(one)], []
+    due, failed = [one for one in everyone if again or not one.is_graded()], []
     for one in due:
         try:
-            result = _grade_one(one, handout, timeout)
-            counts = f"{result.automatic:g} automatic points, {len(result.unmarked)} to mark."
-            print(f"{one.student}: {counts}", *result.reasons, sep="\n  ", flush=True)
+            status = _grade_one(one, handout, timeout)
+            counts = f"{status.automatic:g} automatic points, {len(status.unmarked)} to mark."
+            print(f"{one.student}: {counts}", *status.reasons, sep="\n  ", flush=True)
         except CourseError as error:
             print(f"{one.student}: NOT GRADED. {error}", flush=True)
             failed.append(one.student)
-    if done := len(everyone) - len(due):
+    done = len(everyone) - len(due)
+    if done:
         print(f"{done} graded before. --again regrades them, and keeps manual marks.")
     if failed:
         raise CourseError(
@@ -60,44 +54,41 @@ def grade(root: Path, name: str, again: bool, timeout: int) -> None:
         )
 
 
-def open_formgrader(root: Path, options: list[str]) -> None:
+def open_formgrader(root: Path, jupyter_options: list[str]) -> None:
     assignments(root, [])
-    take_literally(root)
-    launch(root, options)  # the formgrader takes the folder that it starts in for the course
+    escape_globs(root)
+    launch(root, jupyter_options)  # the formgrader works in the folder that it starts in
 
 
-def _grade_one(submission: Submission, handout: Handout, timeout: int) -> Standing:
-    _withdraw_outdated(submission, handout)
+def _grade_one(submission: Submission, handout: Handout, timeout: int) -> Status:
+    _withdraw_outdated_marks(submission, handout)
     receipt, notebook = submission.receipt(), read_submitted(submission.notebook())
     receipt.answers = handout.answer_digests(notebook, submission.other_files())
-    receipt.graded, digest = "", submitted_digest(submission)  # in case this run is cut short
+    receipt.graded, digest = "", submission.digest()  # in case this run is cut short
     submission.save(receipt)
-    remove_results(submission, "feedback")
-    run(Autograde, submission.root, submission.name, submission.student, **_steps(handout, timeout))
+    submission.remove_results("feedback")
+    _autograde(submission, handout, timeout)
     receipt.graded = digest
     submission.save(receipt)
-    result = standing(submission, handout)
-    _show_in_formgrader(submission, result)
-    return result
+    status = status_of(submission, handout)
+    _show_in_formgrader(submission, status)
+    return status
 
 
-def _steps(handout: Handout, timeout: int) -> dict[str, Any]:
-    return {
-        "Autograde": {
-            "sanitize_preprocessors": [
-                ClearOutput,
-                partial(repair.sort_out_cells, handout),
-                partial(repair.restore_deleted, handout.notebook),
-                OverwriteKernelspec,
-                OverwriteCells,
-                CheckCellMetadata,
-            ],
-            "autograde_preprocessors": [
-                *Autograde.autograde_preprocessors.default(),
-                repair.still_pictures,
-                repair.missing_pictures,
-            ],
-        },
+def _autograde(submission: Submission, handout: Handout, timeout: int) -> None:
+    """Repair the notebook, run it with the hidden tests, and put its scores in the gradebook."""
+    repair = [
+        preprocessors.ClearOutput,
+        preprocessor(_deduplicate_cells, handout),
+        preprocessor(_restore_deleted_cells, handout),
+        preprocessors.OverwriteKernelspec,
+        preprocessors.OverwriteCells,
+        preprocessors.CheckCellMetadata,
+    ]
+    score = Autograde.autograde_preprocessors.default()
+    tidy = [preprocessor(clean), preprocessor(_fix_missing_pictures)]
+    settings: dict[str, Any] = {
+        "Autograde": {"sanitize_preprocessors": repair, "autograde_preprocessors": [*score, *tidy]},
         "Execute": {
             "timeout": timeout,
             "store_widget_state": False,
@@ -105,17 +96,18 @@ def _steps(handout: Handout, timeout: int) -> dict[str, Any]:
             "extra_arguments": ["--IPKernelApp.log_level=ERROR"],
         },
     }
+    run(Autograde, submission.root, submission.name, submission.student, **settings)
 
 
-def _withdraw_outdated(submission: Submission, handout: Handout) -> None:
+def _withdraw_outdated_marks(submission: Submission, handout: Handout) -> None:
     """Move the marks and comments of work that has changed from the gradebook to the receipt."""
     receipt = submission.receipt()
-    with open_gradebook(submission.root) as book:
-        if not (grades := grades_of(book, submission)):
+    with open_grades(submission) as grades:
+        if not grades:
             return
         changed, old = changed_answers(submission, handout, grades), defaultdict(list)
-        for grade in (grade for grade in grades if grade.name in changed):
-            if grade.manual_score is not None or grade.extra_credit:
+        for grade in grades:
+            if grade.name in changed and (grade.manual_score is not None or grade.extra_credit):
                 old[grade.name].append(f"the mark {grade.score:g} of {grade.max_score:g}")
                 grade.manual_score = grade.extra_credit = None
         for comment in grades[0].notebook.comments:
@@ -125,17 +117,84 @@ def _withdraw_outdated(submission: Submission, handout: Handout) -> None:
         for key, given in old.items():
             latest = f"Before the work changed, {key} had {' and '.join(given)}."
             receipt.old_marks[key] = f"{latest} {receipt.old_marks.get(key, '')}".strip()
-        submission.save(receipt)  # first, so that a failure here loses no mark
-        book.db.commit()
+        submission.save(receipt)  # before the gradebook, so that a failure here loses no mark
 
 
-def _show_in_formgrader(submission: Submission, result: Standing) -> None:
-    with open_gradebook(submission.root) as book:
-        for grade in grades_of(book, submission):
-            grade.needs_manual_grade = grade.name in result.unmarked
-        book.db.commit()
-    if lines := list(dict.fromkeys([*result.reasons, *submission.receipt().old_marks.values()])):
-        path = submission.notebook("autograded")
-        notebook = read_submitted(path)
-        repair.add_notice(notebook, lines)
-        write_whole(path, nbformat.writes(notebook).encode())
+def _show_in_formgrader(submission: Submission, status: Status) -> None:
+    """Flag the cells that need a mark, and put the reasons at the top of the page."""
+    with open_grades(submission) as grades:
+        for grade in grades:
+            grade.needs_manual_grade = grade.name in status.unmarked
+    lines = dict.fromkeys([*status.reasons, *submission.receipt().old_marks.values()])
+    if lines:
+        notebook = read_submitted(submission.notebook("autograded"))
+        text = "".join(f"<p>{_escape(' '.join(line.split()))}</p>" for line in lines)
+        notice = _new_cell(notebook, f'<div class="alert alert-warning">{text}</div>')
+        notice.metadata.tags = [NOTICE_TAG]
+        notebook.cells.insert(0, notice)
+        write_file(submission.notebook("autograded"), notebook_bytes(notebook))
+
+
+def _deduplicate_cells(notebook: Any, handout: Handout) -> None:
+    """Leave one cell with each of the handout's keys, and keep all the student's text visible."""
+    last, cells = {cell_id(cell): cell for cell in notebook.cells}, []
+    for cell in notebook.cells:
+        given, is_work = handout.cells.get(cell_id(cell)), handout.is_work(cell)
+        if given is None or cell is not last[cell_id(cell)]:
+            cell.metadata.pop("nbgrader", None)
+            cells.append(_as_quotation(notebook, cell) if cell.cell_type == "raw" else cell)
+            continue
+        if is_solution(given) and is_work:
+            cell.metadata.nbgrader = copy.deepcopy(given.metadata.nbgrader)
+            cells.append(cell)
+            continue
+        if is_work:  # typed into a cell that grading restores
+            cells.append(_as_quotation(notebook, cell))
+        # nbgrader recognises a blank answer only if it is exactly the current placeholder.
+        cells.append(_copy_for(notebook, given))
+    notebook.cells = cells
+
+
+def _restore_deleted_cells(notebook: Any, handout: Handout) -> None:
+    """Put back deleted tests, imports and written answers, or they could not be marked.
+
+    Each goes as late as it can, since the student may have answered in a cell of their own.
+    """
+    place = len(notebook.cells)
+    for cell in reversed(handout.notebook.cells):
+        present = [cell_id(other) for other in notebook.cells]
+        if cell_id(cell) and cell_id(cell) in present:
+            place = present.index(cell_id(cell))
+        elif is_grade(cell) or is_locked(cell):
+            notebook.cells.insert(place, _copy_for(notebook, cell))
+
+
+def _fix_missing_pictures(notebook: Any) -> None:
+    """Copying a cell's text leaves its pictures behind, and nbconvert then makes no page at all."""
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
+        for link, name in PICTURE.findall(cell.source):
+            if picture := cell.get("attachments", {}).get(unquote(name)):
+                cell.attachments[name] = picture
+            else:
+                cell.source = cell.source.replace(link, "*(A picture is missing here.)*")
+
+
+def _as_quotation(notebook: Any, cell: Any) -> Any:
+    return _new_cell(notebook, f"<pre>{_escape(cell.source)}</pre>")
+
+
+def _escape(text: str) -> str:
+    return html.escape(text).replace("$", "<span>$</span>").replace("\n", "&#10;")
+
+
+def _new_cell(notebook: Any, source: str) -> Any:
+    return _copy_for(notebook, nbformat.v4.new_markdown_cell(source))
+
+
+def _copy_for(notebook: Any, cell: Any) -> Any:
+    """Ids must be unique, and notebooks in the older format that Colab saves have none."""
+    cell = copy.deepcopy(cell)
+    cell.pop("id", None)
+    if notebook.nbformat_minor >= 5:
+        cell.id = uuid.uuid4().hex[:8]
+    return cell

@@ -1,4 +1,4 @@
-"""The table of marks: a row for each submission, or a row for each student."""
+"""`lecturelib homework marks`: a table with a row for each submission, or for each student."""
 
 import csv
 import io
@@ -8,20 +8,19 @@ from pathlib import Path
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-from lecturelib._common.files import spreadsheet_text, write_whole
-from lecturelib_tools.errors import CourseError
-from lecturelib_tools.grading import senders as identity
-from lecturelib_tools.grading.folders import assignments
+from lecturelib._common.files import spreadsheet_text
+from lecturelib_tools.common import CourseError, write_file
+from lecturelib_tools.grading import senders
+from lecturelib_tools.grading.folders import Submission, assignments, known_students, submissions
 from lecturelib_tools.grading.handout import Handout
-from lecturelib_tools.grading.status import Standing, standing
-from lecturelib_tools.grading.submissions import Submission, known_students, submissions
+from lecturelib_tools.grading.status import Status, status_of
 
 NUMBERS = ("automatic", "manual", "total", "out_of", "unmarked")
 Row = list[str | float]
-Entry = tuple[Submission, str, Standing]  # with the person, who is the same in every assignment
+Entry = tuple[Submission, str, Status]  # with the person, who is the same in every assignment
 
 
-def marks(root: Path, names: list[str], output: Path | None, wide: bool = False) -> None:
+def marks(root: Path, names: list[str], output: Path | None, wide: bool) -> None:
     names = list(dict.fromkeys(assignments(root, names)))
     if output is not None and output.exists():
         raise CourseError(f"{output} exists, and was kept. Name a new file.")
@@ -36,20 +35,21 @@ def marks(root: Path, names: list[str], output: Path | None, wide: bool = False)
             sys.stdout.reconfigure(encoding="utf-8")
         print(_csv(rows), end="")
     elif output.suffix.lower() == ".xlsx":
-        write_whole(output, _workbook(rows))
+        write_file(output, _workbook(rows))
     else:  # Without the byte-order mark, Excel would not take it for UTF-8.
-        write_whole(output, _csv(rows).encode("utf-8-sig"))
+        write_file(output, _csv(rows).encode("utf-8-sig"))
 
 
 def _entries(root: Path, name: str) -> list[Entry]:
-    if not (everyone := submissions(root, name)):
+    everyone = submissions(root, name)
+    if not everyone:
         return []
     handout, known = Handout(root, name), known_students(root)
-    shared, entries = identity.shared_names(known), []
-    people = [identity.person(one.receipt().sender, known, shared) for one in everyone]
+    shared, entries = senders.namesakes(known), []
+    people = [senders.person_name(one.receipt().sender, known, shared) for one in everyone]
     for one, person in zip(everyone, people):
-        receipt, result = one.receipt(), standing(one, handout)
-        if identity.is_namesake(receipt.sender, shared):
+        receipt, result = one.receipt(), status_of(one, handout)
+        if senders.is_namesake(receipt.sender, shared):
             number = receipt.sender.number
             result.reasons.append(f"Two students have this name. This is Moodle's {number}.")
         if receipt.late:
@@ -64,20 +64,20 @@ def _by_submission(entries: list[Entry]) -> list[Row]:
     for one, _, result in entries:
         manual, unmarked = result.total - result.automatic, len(result.unmarked)
         numbers: Row = [result.automatic, manual, result.total, result.out_of, unmarked]
-        if result.status == "not graded":
+        if result.state == "not graded":
             numbers = [""] * len(numbers)
-        rows.append([one.name, one.student, *numbers, result.status, " ".join(result.reasons)])
+        rows.append([one.name, one.student, *numbers, result.state, " ".join(result.reasons)])
     return rows
 
 
 def _by_student(entries: list[Entry]) -> list[Row]:
-    """Only a final mark is a number, so that no sum can pass for final before it is."""
+    """Only a final mark is a number, so that no sum looks final too early."""
     names = list(dict.fromkeys(one.name for one, _, _ in entries))
     rows: list[Row] = [["student", *names, "total", "notes"]]
     for person in sorted({person for _, person, _ in entries}, key=lambda p: (p.casefold(), p)):
         theirs = [(one.name, result) for one, whose, result in entries if whose == person]
-        cells = {name: r.total if r.status == "complete" else r.status for name, r in theirs}
-        final = all(result.status == "complete" for _, result in theirs)
+        cells = {name: r.total if r.state == "complete" else r.state for name, r in theirs}
+        final = all(result.state == "complete" for _, result in theirs)
         total = sum(result.total for _, result in theirs) if final else "to mark"
         notes = [f"{name}: {' '.join(result.reasons)}" for name, result in theirs if result.reasons]
         rows.append([person, *(cells.get(name, "") for name in names), total, " ".join(notes)])

@@ -1,22 +1,33 @@
-"""Where a submission stands. It is complete only if none of the student's work went unseen."""
+"""A submission's grading status, and the reasons for it.
 
+A blank answer or a failed test gets 0, unless it is flagged for review: some of the student's work
+may have been missed. A flagged cell then needs a mark from a person.
+"""
+
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from nbgrader.api import MissingEntry
+from nbgrader.utils import is_solution
 
-from lecturelib_tools.errors import CourseError
-from lecturelib_tools.grading.converters import open_gradebook
-from lecturelib_tools.grading.doubts import find_doubts
-from lecturelib_tools.grading.folders import students
-from lecturelib_tools.grading.handout import Handout, cell_id, files_digest, is_test, read_submitted
-from lecturelib_tools.grading.senders import site_sender
-from lecturelib_tools.grading.submissions import Submission
+from lecturelib_tools.common import CourseError
+from lecturelib_tools.grading.folders import Submission, students
+from lecturelib_tools.grading.handout import Handout, cell_id, is_test, read_submitted
+from lecturelib_tools.grading.nbgrader_api import open_grades
+from lecturelib_tools.grading.senders import parse_site_name
+
+CODE = re.compile(r"^\s*(def|class|return|import) ", re.MULTILINE)
+PROSE = re.compile(r"""#.*\w|"{3}|'{3}|print\(|Markdown\(""")
+# Errors that may be the fault of the grader's machine, and not of the student.
+TOO_SLOW = re.compile(r"CellTimeoutError|KeyboardInterrupt|MemoryError")
+MISSING_HERE = re.compile(r"(ModuleNotFound|Import|FileNotFound|StdinNotImplemented)Error.*")
+Flag = tuple[str, set[str]]  # a reason, and the cells whose marks it may affect
 
 
 @dataclass
-class Standing:
-    status: str = "not graded"
+class Status:
+    state: str = "not graded"  # or "to mark", or "complete"
     reasons: list[str] = field(default_factory=list)
     unmarked: set[str] = field(default_factory=set)
     automatic: float = 0
@@ -24,68 +35,46 @@ class Standing:
     out_of: float = 0
 
 
-def is_graded(submission: Submission) -> bool:
-    """Whether the files that are there now were graded, and to the end."""
-    if not (submission.notebook().is_file() and submission.notebook("autograded").is_file()):
-        return False
-    return submission.receipt().graded in (None, submitted_digest(submission))
-
-
-def submitted_digest(submission: Submission) -> str:
-    return files_digest([submission.notebook(), *submission.other_files()])
-
-
-def grades_of(book: Any, submission: Submission) -> list[Any]:
-    try:
-        name, student = submission.name, submission.student
-        return list(book.find_submission_notebook(name, name, student).grades)
-    except MissingEntry:
-        return []
-
-
-def standing(submission: Submission, handout: Handout) -> Standing:
+def status_of(submission: Submission, handout: Handout) -> Status:
     receipt = submission.receipt()
-    held = [f"Not collected: {receipt.refused}"] if receipt.refused else []
-    held += _other_rows(submission)
-    if not is_graded(submission):
-        return Standing(reasons=held)
-    if not (book_path := submission.root / "gradebook.db").is_file():
-        raise CourseError(f"{book_path} is missing. Restore it, or grade with --again.")
-    with open_gradebook(submission.root) as book:
-        if not (grades := grades_of(book, submission)):
-            return Standing(reasons=[*held, "It is not in the gradebook. Grade with --again."])
+    blockers = [f"Not collected: {receipt.refused}"] if receipt.refused else []
+    blockers += _duplicate_students(submission)
+    if not submission.is_graded():
+        return Status(reasons=blockers)
+    gradebook = submission.root / "gradebook.db"
+    if not gradebook.is_file():
+        raise CourseError(f"{gradebook} is missing. Restore it, or grade with --again.")
+    with open_grades(submission) as grades:
+        if not grades:
+            return Status(reasons=[*blockers, "It is not in the gradebook. Grade with --again."])
         if _points_changed(submission, grades):
-            return Standing(reasons=[*held, "A test's points have changed. Grade with --again."])
-        result = Standing(
+            return Status(reasons=[*blockers, "A test's points have changed. Grade with --again."])
+        result = Status(
             automatic=sum(grade.auto_score or 0 for grade in grades),
             total=sum(grade.score for grade in grades),
             out_of=sum(grade.max_score for grade in grades),
         )
-        unseen = [grade for grade in grades if grade.manual_score is None]
-        waiting = {grade.name for grade in unseen if grade.auto_score is None}
-        short = {grade.name for grade in unseen if (grade.auto_score or 0) < grade.max_score}
-        doubts = [(reason, cells & short) for reason, cells in find_doubts(submission, handout)]
-        for key in (grade.name for grade in unseen if grade.name in receipt.old_marks):
-            doubts.append((receipt.old_marks[key], {key}))
-        for grade in (grade for grade in grades if (grade.manual_score or 0) > grade.max_score):
-            doubts.append((f"The mark for {grade.name} is more than its points.", {grade.name}))
-        if receipt.answers is None:
-            marked = {grade.name for grade in grades if grade not in unseen}
-            for key in sorted(marked & changed_answers(submission, handout, grades)):
-                doubts.append((f"The mark for {key} was given to an earlier version.", {key}))
-    result.unmarked = waiting.union(*(cells for _, cells in doubts))
-    result.reasons = held + list(dict.fromkeys(reason for reason, cells in doubts if cells))
+        unmarked = [grade for grade in grades if grade.manual_score is None]
+        waiting = {grade.name for grade in unmarked if grade.auto_score is None}
+        lost_points = {
+            grade.name for grade in unmarked if (grade.auto_score or 0) < grade.max_score
+        }
+        flags = [(why, cells & lost_points) for why, cells in _flag_work(submission, handout)]
+        flags += _flag_marks(submission, handout, grades)
+    result.unmarked = waiting.union(*(cells for _, cells in flags))
+    result.reasons = blockers + list(dict.fromkeys(reason for reason, cells in flags if cells))
     if result.unmarked:
-        cells = [key for key in handout.tagged if key in result.unmarked]
+        cells = [key for key in handout.cells if key in result.unmarked]
         result.reasons.append(f"To mark: {', '.join(cells)}.")
-    result.status = "to mark" if held or result.unmarked else "complete"
+    result.state = "to mark" if blockers or result.unmarked else "complete"
     return result
 
 
 def changed_answers(submission: Submission, handout: Handout, grades: list[Any]) -> set[str]:
     """The cells whose work is no longer what was last graded."""
     now = handout.answer_digests(read_submitted(submission.notebook()), submission.other_files())
-    if (before := submission.receipt().answers) is not None:
+    before = submission.receipt().answers
+    if before is not None:
         return {key for key in now if before.get(key) != now[key]}
     # Release 0.1.0 kept no record. But nbgrader flags a regraded mark until it is looked at again.
     earlier = [submission.notebook(), *submission.earlier_versions()]
@@ -102,12 +91,98 @@ def _points_changed(submission: Submission, grades: list[Any]) -> bool:
     return any(then.get(grade.name, grade.max_score) != grade.max_score for grade in grades)
 
 
-def _other_rows(submission: Submission) -> list[str]:
+def _duplicate_students(submission: Submission) -> list[str]:
     """Release 0.1.0 made a student of each Canvas upload. Only one of them can count."""
-    if not (sender := site_sender(submission.student)):
+    sender = parse_site_name(submission.student)
+    if not sender:
         return []
     return [
         f"The same student as {other}. Move the one that does not count out of submitted/."
         for other in students(submission.root, "submitted", submission.name)
-        if other != submission.student and site_sender(other) == sender
+        if other != submission.student and parse_site_name(other) == sender
     ]
+
+
+def _flag_marks(submission: Submission, handout: Handout, grades: list[Any]) -> Iterator[Flag]:
+    """Marks that were withdrawn, are too high, or were given to an earlier version."""
+    receipt = submission.receipt()
+    for grade in grades:
+        if grade.manual_score is None and grade.name in receipt.old_marks:
+            yield receipt.old_marks[grade.name], {grade.name}
+        elif (grade.manual_score or 0) > grade.max_score:
+            yield f"The mark for {grade.name} is more than its points.", {grade.name}
+    if receipt.answers is None:  # graded by release 0.1.0, which withdrew no marks
+        marked = {grade.name for grade in grades if grade.manual_score is not None}
+        for key in sorted(marked & changed_answers(submission, handout, grades)):
+            yield f"The mark for {key} was given to an earlier version.", {key}
+
+
+def _flag_work(submission: Submission, handout: Handout) -> Iterator[Flag]:
+    """Reasons why a blank answer or a failed test may not deserve its 0."""
+    notebook = read_submitted(submission.notebook())
+    if submission.other_files():
+        others = ", ".join(path.name for path in submission.other_files())
+        folder = submission.other_folder.relative_to(submission.root).as_posix()
+        yield f"Also handed in {others}: see {folder}.", handout.graded
+    yield from _flag_misplaced_work(notebook, handout)
+    yield from _flag_dropped_work(submission, notebook, handout)
+    last_copies = list(dict.fromkeys(map(cell_id, reversed(notebook.cells))))[::-1]
+    order = [key for key in last_copies if key in handout.cells]
+    if order != [key for key in handout.cells if key in order]:
+        yield "Cells were moved, so a test may have run before its answer.", handout.tests
+    for cell in notebook.cells:
+        ticked = any("✓" in output.get("text", "") for output in cell.get("outputs", []))
+        if ticked and cell_id(cell) in handout.tests:
+            yield f"{cell_id(cell)} fails here, but showed the student a ✓.", {cell_id(cell)}
+    for reason in _execution_problems(read_submitted(submission.notebook("autograded"))):
+        yield reason, handout.tests
+
+
+def _flag_misplaced_work(notebook: Any, handout: Handout) -> Iterator[Flag]:
+    written = handout.graded - handout.tests
+    strays = handout.stray_cells(notebook)
+    if strays:
+        code = any(cell.cell_type == "code" or CODE.search(cell.source) for cell in strays)
+        more = f" and {len(strays) - 1} more" if len(strays) > 1 else ""
+        reason = f"There is work outside the answer cells: {_quoted(strays[0].source)}{more}."
+        yield reason, handout.graded if code else written
+    for key, cell in handout.answer_cells(notebook).items():
+        given = handout.cells[key]
+        added = [line for line in cell.source.splitlines() if line.strip() not in given.source]
+        if key not in written and any(map(PROSE.search, added)):
+            yield f"The code of {key} has comments or text, which may be an answer.", written
+
+
+def _flag_dropped_work(submission: Submission, notebook: Any, handout: Handout) -> Iterator[Flag]:
+    """Work in an earlier version, which a student may have left out by mistake."""
+    for path in submission.earlier_versions():
+        earlier, where = read_submitted(path), path.relative_to(submission.root).as_posix()
+        lost = handout.answered(earlier) - handout.answered(notebook)
+        if lost:
+            code = any(handout.cells[key].cell_type == "code" for key in lost)
+            reason = f"Blank now, but answered in {where}: {', '.join(sorted(lost))}."
+            yield reason, lost | handout.tests if code else lost
+        for _, cells in _flag_misplaced_work(earlier, handout):
+            yield f"{where} may have work outside its answer cells.", cells
+
+
+def _execution_problems(graded: Any) -> Iterator[str]:
+    for cell in graded.cells:
+        outputs = cell.get("outputs", [])
+        errors = [f"{out.ename}: {out.evalue}" for out in outputs if out.output_type == "error"]
+        for error in errors:
+            if TOO_SLOW.search(error):
+                yield "A cell ran out of time or memory."
+            elif found := MISSING_HERE.search(error):
+                yield f"The code needs something that is not here: {_quoted(found[0], 80)}."
+            elif is_solution(cell) and not error.startswith("NotImplementedError"):
+                yield f"The cell of {cell_id(cell)} stopped before its end: {_quoted(error, 80)}."
+            elif is_test(cell) and error.startswith("NameError"):
+                yield f"{cell_id(cell)} did not find its answer: {_quoted(error, 80)}."
+        if is_test(cell) and not errors and any(out.get("name") == "stderr" for out in outputs):
+            yield f"{cell_id(cell)} passed, but lost its points to a warning."
+
+
+def _quoted(text: str, width: int = 40) -> str:
+    line = "".join(filter(str.isprintable, " ".join(text.split())))
+    return f'"{line[:width]}…"' if len(line) > width else f'"{line}"'

@@ -1,4 +1,7 @@
-"""Which settings of a panel get a picture, for pages that have no Python to draw the rest."""
+"""Drawing a panel at a grid of settings, for pages that have no Python.
+
+This runs in the lesson's kernel. A slider's stops are the values that get a picture.
+"""
 
 import functools
 import io
@@ -20,12 +23,13 @@ from lecturelib.show.points import PointEditor, Points
 from lecturelib.show.readout import readable
 from lecturelib.show.source import Source
 
-MOST_STOPS = 26  # of a slider, before the stops that the lesson names
-MOST_IN_A_GRID = 160  # pictures, for controls that move together
+FRAMES_MIME = "application/vnd.lecturelib.frames+json"
+MAX_STOPS = 26  # of a slider, before the stops that the lesson names
+MAX_GRID_SIZE = 160  # pictures, for controls that move together
 
 
 class Track(NamedTuple):
-    """A control as the page has it: a few of its settings, for the argument called `name`."""
+    """A control on the page: a few of its values, for the argument called `name`."""
 
     name: str
     control: Control
@@ -46,13 +50,13 @@ class Track(NamedTuple):
         }
 
 
-def choose(
+def choose_frames(
     controls: Mapping[str, Control | Points],
     stops: Mapping[str, Sequence[str]] = {},
     together: Sequence[str] = (),
     drags: Mapping[str, Sequence[Any]] = {},
 ) -> tuple[list[Track], list[tuple[int, ...]]]:
-    """The page's controls, and the place of each in every picture. The first is the start.
+    """The page's controls, and for each picture the index of each one's stop. The start is first.
 
     The other arguments come from the cell's metadata: see docs/publishing.md.
     """
@@ -61,17 +65,18 @@ def choose(
         raise ValueError(f"The cell's metadata names {min(unknown)!r}, not one of {[*sliders]}.")
     together = together or ([*sliders] if len(sliders) == 2 else [])
 
-    def track(name: str, most: int = MOST_STOPS) -> Track:
-        return Track(name, sliders[name], _spaced(sliders[name], most, stops.get(name, ())))
+    def track(name: str, max_stops: int = MAX_STOPS) -> Track:
+        slider = sliders[name]
+        return Track(name, slider, _choose_stops(slider, max_stops, stops.get(name, ())))
 
-    for most in range(MOST_STOPS, 1, -1):
-        grid = {name: track(name, most) for name in together}
-        if math.prod(len(each.stops) for each in grid.values()) <= MOST_IN_A_GRID:
+    for max_stops in range(MAX_STOPS, 1, -1):
+        grid = {name: track(name, max_stops) for name in together}
+        if math.prod(len(each.stops) for each in grid.values()) <= MAX_GRID_SIZE:
             break
     tracks = [grid.get(name) or track(name) for name in sliders]
     for name, points in controls.items():
         if isinstance(points, Points):
-            lines = drags or ({} if sliders else {"move one point": _telling_drag(points)})
+            lines = drags or ({} if sliders else {"move one point": _default_drag(points)})
             tracks += [_drag(name, points, label, *line) for label, line in lines.items()]
 
     groups = [[n for n, each in enumerate(tracks) if each.name in grid]]
@@ -83,13 +88,13 @@ def choose(
     return tracks, list(dict.fromkeys(places))
 
 
-def settings(tracks: list[Track], place: tuple[int, ...]) -> dict[str, Any]:
-    """Only what has left its start, since several tracks may move the same points."""
+def _arguments(tracks: list[Track], place: tuple[int, ...]) -> dict[str, Any]:
+    """Only the arguments that have moved, since several tracks may move the same points."""
     moved = [(track, n) for track, n in zip(tracks, place) if n != track.start]
     return {track.name: track.control.values[track.stops[n]] for track, n in moved}
 
 
-def _spaced(control: Control, most: int, named: Sequence[str] = ()) -> list[int]:
+def _choose_stops(control: Control, max_stops: int, named: Sequence[str] = ()) -> list[int]:
     """Evenly spaced stops, with both ends, the start and those named. A menu keeps them all."""
     if unknown := set(named) - set(control.names):
         raise ValueError(
@@ -97,7 +102,7 @@ def _spaced(control: Control, most: int, named: Sequence[str] = ()) -> list[int]
             f"only {', '.join(control.names)}."
         )
     last, anchor = len(control.values) - 1, control.index
-    stride = 1 if isinstance(control, Menu) else max(1, math.ceil(last / (most - 1)))
+    stride = 1 if isinstance(control, Menu) else max(1, math.ceil(last / (max_stops - 1)))
     if isinstance(control, LogSlider):  # so that the stops are the same in every decade
         decade = len(DECADE)
         stride = next(n for n in itertools.count(stride) if decade % n == 0 or n % decade == 0)
@@ -122,10 +127,10 @@ def _drag(name: str, points: Points, label: str, n: int, direction: Any) -> Trac
         values.append(editor.value)
     names = [f"({readable(round(x, 2))}, {readable(round(y, 2))})" for x, y in places]
     control = Control(label, values, start, names)
-    return Track(name, control, _spaced(control, MOST_STOPS))
+    return Track(name, control, _choose_stops(control, MAX_STOPS))
 
 
-def _telling_drag(points: Points) -> tuple[int, Array]:
+def _default_drag(points: Points) -> tuple[int, Array]:
     """A point that is likely to matter, and the direction in which it matters."""
     low, high = np.transpose([points.xlim, points.ylim])
     X, t = (points.X - low) / (high - low), points.t
@@ -133,18 +138,15 @@ def _telling_drag(points: Points) -> tuple[int, Array]:
     if t is not None and len(set(t)) == 2:  # the one nearest the other class, towards that class
         n = int(np.where(t[:, None] != t, apart, np.inf).min(axis=1).argmin())
         direction = X[t != t[n]].mean(axis=0) - X[n]
-    elif len(X) > 3:  # data for regression: the loneliest point, upwards
+    elif len(X) > 3:  # data for regression: the most isolated point, upwards
         n, direction = int(np.sort(apart)[:, 1].argmax()), np.array([0.0, 1.0])
     else:  # a handle: through the middle of the view
         n, direction = 0, 0.5 - X[0]
     return n, (high - low) * (direction if np.linalg.norm(direction) > 1e-6 else [1.0, 0.0])
 
 
-FRAMES_MIME = "application/vnd.lecturelib.frames+json"
-
-
 def record_panels(**plan: Any) -> None:
-    """From now on a panel displays its frames. `plan` is what `choose` takes."""
+    """From now on a panel displays its frames. `plan` is what `choose_frames` takes."""
     _display_as(Panel, lambda panel: {FRAMES_MIME: frames_of(panel, **plan)})
 
 
@@ -160,10 +162,10 @@ def _display_as(kind: type, bundle: Callable[[Any], dict[str, Any]]) -> None:
 
 
 def frames_of(panel: Panel, **plan: Any) -> dict[str, Any]:
-    """A page's controls, and its pictures, each with the place of every control."""
-    tracks, places = choose(panel.controls, **plan)
-    drawn = list(panel.sweep(settings(tracks, place) for place in places))
-    pictures = _trimmed([frame.pixels for frame in drawn])
+    """A page's controls, and its pictures, each with the index of every control's stop."""
+    tracks, places = choose_frames(panel.controls, **plan)
+    drawn = list(panel.sweep(_arguments(tracks, place) for place in places))
+    pictures = _crop([frame.pixels for frame in drawn])
     frames = [
         {"at": place, "webp": _webp(pixels), "numbers": [*frame.numbers.items()]}
         | {"notice": frame.notice, "printed": frame.printed}
@@ -177,8 +179,8 @@ def frames_of(panel: Panel, **plan: Any) -> dict[str, Any]:
     }
 
 
-def _trimmed(pictures: list[Array]) -> list[Array]:
-    """Without the border that is white in all of them, which a phone has no room for."""
+def _crop(pictures: list[Array]) -> list[Array]:
+    """Remove the border that is white in all of them, which a phone has no room for."""
     ink = functools.reduce(np.minimum, pictures).min(axis=2) < 255
     if not ink.any():
         return pictures

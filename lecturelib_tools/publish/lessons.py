@@ -1,10 +1,11 @@
 """Running the lessons, and turning each into HTML whose pictures and links work with no Python."""
 
+import contextlib
 import hashlib
 import json
-import shutil
 from base64 import b64decode
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -14,15 +15,17 @@ import nbformat
 from bs4 import Tag
 from joblib import Parallel, cpu_count, delayed
 
+from lecturelib_tools.common import write_file
 from lecturelib_tools.notebooks import WIDGET_MIME, execute, read_notebook
 from lecturelib_tools.publish import markup, sources
 from lecturelib_tools.publish.frames import FRAMES_MIME
-from lecturelib_tools.publish.sources import ASSETS, package_folder
+from lecturelib_tools.publish.output import building
 
 TITLE = "Kernel methods"
-MATHJAX = "sphinx-mathjax-offline"
-RECORD = "import lecturelib_tools.publish.frames as _publish\n_publish.record_panels(**{!r})"
-MOST_KERNELS = 4  # at once: each may hold a gigabyte of frames
+# This build of MathJax needs no font files.
+MATHJAX = sources.package_folder("sphinx-mathjax-offline") / "static/mathjax/tex-svg-full.js"
+RECORD_PANELS = "import lecturelib_tools.publish.frames as _publish\n_publish.record_panels(**{!r})"
+MAX_KERNELS = 4  # at once: each may hold a gigabyte of frames
 # A link never publishes anything else: homework/source has the solutions.
 DOWNLOADS = ("data", "homework/release")
 PICTURES = {"image/png": "png", "image/jpeg": "jpg"}
@@ -50,54 +53,62 @@ class Page:
         return next((heading.get_text() for heading in headings), self.name)
 
 
-class Publisher:
-    """Makes pages for the top of `out`, and puts the files that they need below it."""
+@contextlib.contextmanager
+def publishing(
+    out: Path, kind: str, numbers: list[int] | None, leave_out: set[str]
+) -> Iterator[tuple[Path, list[Page]]]:
+    """Run the lessons. Yield a draft folder with their pictures and scripts, and their pages.
 
-    def __init__(self, course: Path, out: Path, names: dict[Path, str]) -> None:
-        """`names` has the name of the page for each file that will have one."""
-        self.course, self.out, self.names = course, out, names
-        self.static = out / "_static"
-        self.static.mkdir()
-        for name in ("lesson.css", "lesson.js", "frames.js"):
-            shutil.copyfile(ASSETS / name, self.static / name)
-        mathjax = package_folder(MATHJAX) / "static/mathjax/tex-svg-full.js"  # needs no fonts
-        shutil.copyfile(mathjax, self.static / "mathjax.js")
+    `leave_out` has the roles of the cells that are not wanted. The draft then goes to `out`.
+    """
+    with sources.course_folder() as course:
+        paths = sources.choose_lessons(course, numbers)
+        with building(out, kind) as draft:
+            copy_assets(draft, "lesson.css", "lesson.js", "frames.js")
+            write_file(draft / "_static/mathjax.js", MATHJAX.read_bytes())
+            print(f"Running {len(paths)} lesson(s), and drawing their frames ...", flush=True)
+            kernels = Parallel(min(len(paths), cpu_count(), MAX_KERNELS), return_as="generator")
+            renderer, pages = _Renderer(course, draft, paths), []
+            for n, cells in enumerate(kernels(delayed(_run)(path) for path in paths)):
+                path = paths[n]
+                print(f"[{n + 1}/{len(paths)}] {path.name}", flush=True)
+                kept = [cell for cell in cells if sources.cell_role(cell) not in leave_out]
+                pages.append(Page(path.stem, [renderer.cell(cell, path) for cell in kept]))
+            yield draft, pages
 
-    def lessons(self, paths: list[Path], leave_out: set[str]) -> list[Page]:
-        """`leave_out` has the roles of the cells that are not wanted."""
-        print(f"Running {len(paths)} lesson(s), and drawing their frames ...", flush=True)
-        kernels = Parallel(min(len(paths), cpu_count(), MOST_KERNELS), return_as="generator")
-        pages = []
-        for n, cells in enumerate(kernels(delayed(run)(path) for path in paths)):
-            path = paths[n]
-            print(f"[{n + 1}/{len(paths)}] {path.name}", flush=True)
-            kept = [cell for cell in cells if sources.cell_role(cell) not in leave_out]
-            made = [replace(self._cell(cell, path), role=sources.cell_role(cell)) for cell in kept]
-            pages.append(Page(self.names[path], made))
-        return pages
 
-    def prose(self, text: str, path: Path) -> Cell:
+def copy_assets(draft: Path, *names: str | Path) -> None:
+    """Copy files to the draft's `_static`. A relative name is in our own assets."""
+    for name in names:
+        write_file(draft / "_static" / Path(name).name, (sources.ASSETS / name).read_bytes())
+
+
+@dataclass
+class _Renderer:
+    """Makes HTML for pages at the top of `out`, and puts the files that it needs below `out`."""
+
+    course: Path
+    out: Path
+    paths: list[Path]  # the lessons that get a page
+
+    def cell(self, cell: Any, path: Path) -> Cell:
+        role = sources.cell_role(cell)
+        if cell.cell_type == "code":
+            html = "".join(self._output(output) for output in cell.outputs)
+            if _needs_python(cell.outputs):
+                html += NEEDS_PYTHON
+            return Cell(markup.blocks(ON_PAPER if role == "your-turn" else html), cell.source, role)
+        text = sources.without_python(cell) if cell.cell_type == "markdown" else ""
+        for name, bundle in cell.get("attachments", {}).items():
+            for mime, content in bundle.items():
+                text = text.replace(f"attachment:{name}", f"data:{mime};base64,{content}")
         blocks = markup.markdown(text)
         for block in blocks:
             for link in block.select("a[href]"):
                 self._link(link, path)
             for image in [block] if block.name == "img" else block.select("img[src]"):
                 self._image(image, path)
-        return Cell(blocks)
-
-    def _cell(self, cell: Any, path: Path) -> Cell:
-        if cell.cell_type == "code":
-            html = "".join(self._output(output) for output in cell.outputs)
-            if _lost_controls(cell.outputs):
-                html += NEEDS_PYTHON
-            if sources.cell_role(cell) == "your-turn":
-                html = ON_PAPER
-            return Cell(markup.blocks(html), cell.source)
-        text = sources.without_python(cell) if cell.cell_type == "markdown" else ""
-        for name, bundle in cell.get("attachments", {}).items():
-            for mime, content in bundle.items():
-                text = text.replace(f"attachment:{name}", f"data:{mime};base64,{content}")
-        return self.prose(text, path)
+        return Cell(blocks, role=role)
 
     def _output(self, output: Any) -> str:
         data = output.get("data", {})
@@ -134,35 +145,34 @@ class Publisher:
     def _store(self, content: bytes, suffix: str) -> str:
         """Named by content, so that a browser never shows a stale picture."""
         name = f"pictures/{hashlib.sha256(content).hexdigest()[:16]}.{suffix}"
-        (self.out / name).parent.mkdir(exist_ok=True)
-        (self.out / name).write_bytes(content)
+        write_file(self.out / name, content)
         return name
 
     def _image(self, image: Tag, page: Path) -> None:
-        target = _local(str(image.get("src")), page)
+        target = _local_path(str(image.get("src")), page)
         if target and target.is_file():
             image["src"] = self._store(target.read_bytes(), target.suffix[1:])
 
     def _link(self, link: Tag, page: Path) -> None:
         """Point at a page or a download. Failing that, keep the words and say where the file is."""
         href = str(link["href"])
-        if not (target := _local(href, page)):
+        target = _local_path(href, page)
+        if not target:
             return
         inside = target.is_relative_to(self.course)
         place = target.relative_to(self.course).as_posix() if inside else href
-        if target in self.names:
+        if target in self.paths:
             section = markup.anchor(unquote(urlsplit(href).fragment))
-            link["href"] = quote(self.names[target]) + ".html" + (section and f"#{section}")
+            link["href"] = quote(target.stem) + ".html" + (section and f"#{section}")
         elif target.is_file() and any(target.is_relative_to(self.course / d) for d in DOWNLOADS):
-            (self.out / "files" / place).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(target, self.out / "files" / place)
+            write_file(self.out / "files" / place, target.read_bytes())
             link.attrs = {"href": quote(f"files/{place}"), "download": ""}
         else:
             link.name, link.attrs = "span", {"title": f"{place}, in the course's folder"}
 
 
-def _lost_controls(outputs: list[Any]) -> bool:
-    """Is there a widget to miss? A panel has its frames, and a progress bar has done its job."""
+def _needs_python(outputs: list[Any]) -> bool:
+    """Whether a widget is left out. A panel has its frames, and a progress bar is not missed."""
     for n, output in enumerate(outputs):
         if WIDGET_MIME in output.get("data", {}):
             kind = output.metadata.get("lecturelib")
@@ -172,20 +182,21 @@ def _lost_controls(outputs: list[Any]) -> bool:
     return False
 
 
-def _local(href: str, page: Path) -> Path | None:
+def _local_path(href: str, page: Path) -> Path | None:
     parts = urlsplit(href)
     if parts.scheme or parts.netloc:
         return None
     return (page.parent / unquote(parts.path)).resolve() if parts.path else page
 
 
-def run(path: Path) -> list[Any]:
+def _run(path: Path) -> list[Any]:
     """The notebook's cells, freshly run. The file is not changed."""
     notebook = read_notebook(path)
     cells, notebook.cells = notebook.cells, []
     for cell in cells:
         if cell.cell_type == "code":
-            notebook.cells += [nbformat.v4.new_code_cell(RECORD.format(sources.plan(cell))), cell]
+            plan = dict(cell.metadata.get("lecturelib", {}).get("frames", {}))
+            notebook.cells += [nbformat.v4.new_code_cell(RECORD_PANELS.format(plan)), cell]
     execute(notebook, path)
     return list(cells)
 

@@ -1,4 +1,7 @@
-"""Markdown as HTML, read the way Jupyter reads it."""
+"""Markdown as HTML, read the way JupyterLab reads it.
+
+nbconvert's parser will not do: it breaks a table at the | of $|x|$, and skips maths inside HTML.
+"""
 
 import re
 from html import escape
@@ -10,18 +13,22 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from lecturelib_tools.notebooks import strip_colours
+
 CODE_OR_MATHS = re.compile(
-    r"""(?P<ticks>`+).+?(?P=ticks) | \\[\\$]
+    r"""(?P<ticks>`+|~{3,}).+?(?P=ticks) | \\[\\$]
       | \$\$(?P<display>.+?)\$\$
       | (?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}.+?\\end\{(?P=name)\})
       | \$(?P<inline>(?:\\.|(?!\n\s*\n)[^$\\])+)\$(?P<stop>[.,;:?]*)""",
     re.DOTALL | re.VERBOSE,
 )
+PLACEHOLDER = re.compile("\ue000(\\d+)\ue001")  # private-use characters, which no text has
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
 def markdown(text: str) -> list[Tag]:
     """The blocks of `text`. The maths is set aside first, so that its * and | stay as they are."""
+    sources: list[str] = []
     maths: list[str] = []  # "nohighlight" keeps the book's search from cutting into the TeX
 
     def set_aside(match: re.Match[str]) -> str:
@@ -31,16 +38,20 @@ def markdown(text: str) -> list[Tag]:
         if text[text.rfind("\n", 0, match.start()) + 1 :].startswith(">"):
             tex = tex.replace("\n>", "\n")
         if match["inline"]:  # with its punctuation, which must not start a line
-            maths.append(
-                rf'<span class="maths nohighlight">\({escape(tex)}\){match["stop"]}</span>'
-            )
+            inline = rf"\({escape(tex)}\){match['stop']}"
+            maths.append(f'<span class="maths nohighlight">{inline}</span>')
         else:
             maths.append(_equation(tex))
-        return f"\ue000{len(maths) - 1}\ue001"  # private-use characters, which no text has
+        sources.append(match[0])
+        return f"\ue000{len(maths) - 1}\ue001"
 
     parser = MarkdownIt("commonmark", {"highlight": _fence}).enable(["table", "strikethrough"])
-    html = parser.render(CODE_OR_MATHS.sub(set_aside, text))
-    return blocks(re.sub("\ue000(\\d+)\ue001", lambda match: maths[int(match[1])], html))
+    tokens = parser.parse(CODE_OR_MATHS.sub(set_aside, text))
+    for token in tokens:
+        if token.type == "code_block":  # only the parser can tell that a block is indented code
+            token.content = PLACEHOLDER.sub(lambda match: sources[int(match[1])], token.content)
+    html = parser.renderer.render(tokens, parser.options, {})
+    return blocks(PLACEHOLDER.sub(lambda match: maths[int(match[1])], html))
 
 
 def blocks(html: str) -> list[Tag]:
@@ -59,7 +70,7 @@ def python(code: str) -> str:
 
 
 def printed(text: str) -> str:
-    return _lines(escape(re.sub(r"\x1b\[[0-9;]*m", "", text)), "printed")
+    return _lines(escape(strip_colours(text)), "printed")
 
 
 def code_style() -> str:
@@ -72,7 +83,7 @@ def anchor(heading: str) -> str:
 
 
 def _equation(tex: str) -> str:
-    """A lone number is set as text. MathJax would keep as much room again on the other side."""
+    """Set a single equation number as text. MathJax would leave as much room on the other side."""
     number = ""
     if tex.count(r"\tag") == 1 and (tag := re.search(r"\\tag\{([\w.]+)\}", tex)):
         tex, number = tex.replace(tag[0], ""), f'<span class="number">({tag[1]})</span>'

@@ -4,30 +4,25 @@ import importlib
 import inspect
 import pkgutil
 import re
-import textwrap
 from typing import Any
 
 import lecturelib
 
 SETTINGS = {
+    "extensions": ["sphinx.ext.autodoc", "sphinx.ext.napoleon", __name__],
     "add_module_names": False,
+    "autodoc_default_options": {"members": True, "undoc-members": True, "inherited-members": True},
     "autodoc_inherit_docstrings": False,
     "autodoc_member_order": "bysource",
     "autodoc_typehints": "none",  # those of arrays take several lines each
     "default_role": "literal",
     "highlight_language": "none",
     "maximum_signature_line_length": 80,
+    "napoleon_use_ivar": True,
     "toc_object_entries_show_parents": "hide",
 }
-PAGE = """{name}
-{line}
-
-.. automodule:: {name}
-   :members:
-   :undoc-members:
-   :inherited-members:
-"""
-INNER_PARTS = ("lecturelib.show.style",)
+PAGE = "{name}\n{line}\n\n.. automodule:: {name}\n"
+NOT_LISTED = ("lecturelib.show.style",)  # its colours are on the page of lecturelib.show
 
 
 def pages() -> dict[str, str]:
@@ -36,12 +31,12 @@ def pages() -> dict[str, str]:
     return {
         name.replace(".", "-"): PAGE.format(name=name, line="=" * len(name)) + _constants(name)
         for name in names
-        if "._" not in name and name not in INNER_PARTS and not _is_exported(name)
+        if "._" not in name and name not in NOT_LISTED and not _is_exported(name)
     }
 
 
 def _constants(name: str) -> str:
-    """Autodoc passes over a constant that a package only imports, such as a colour."""
+    """Autodoc skips a constant that a package only imports, such as a colour."""
     exported = getattr(importlib.import_module(name), "__all__", [])
     return "".join(f"\n.. py:data:: {key}\n" for key in exported if key.isupper())
 
@@ -53,31 +48,25 @@ def _is_exported(name: str) -> bool:
 
 
 def setup(app: Any) -> None:
-    app.setup_extension("sphinx.ext.autodoc")
-    app.connect("autodoc-process-docstring", _as_rst)
-    app.connect("autodoc-skip-member", _is_foreign)
+    app.connect("autodoc-process-docstring", _escape)
+    app.connect("autodoc-skip-member", _skip_member)
 
 
-def _is_foreign(app: Any, what: str, name: str, item: Any, skip: bool, options: Any) -> bool:
+def _skip_member(app: Any, what: str, name: str, item: Any, skip: bool, options: Any) -> bool:
     """Leave out what a class has from scikit-learn or from Python."""
     function = getattr(item, "fget", None) or getattr(item, "func", item)  # of a property
     home = getattr(function, "__module__", None) or ""
-    borrowed = inspect.isroutine(item) or inspect.isdatadescriptor(item)
+    is_member = inspect.isroutine(item) or inspect.isdatadescriptor(item)
     is_field = type(item).__name__ == "_tuplegetter"  # of a NamedTuple
-    return skip or (borrowed and not is_field and not home.startswith("lecturelib"))
+    return skip or (is_member and not is_field and not home.startswith("lecturelib"))
 
 
-def _as_rst(app: Any, what: str, name: str, item: Any, options: Any, lines: list[str]) -> None:
-    """Docstrings are plain text with `code`. A paragraph with indented lines keeps its layout."""
-    paragraphs = []
-    for text in "\n".join(lines).split("\n\n"):
-        if re.search(r"^( |- )|\S {3}", text, re.MULTILINE):
-            paragraphs.append(f"::\n\n{textwrap.indent(text, '   ')}")
-        else:
-            paragraphs.append(re.sub(r"(`[^`]+`)|([*|_\\])", _escaped, text))
-    lines[:] = [*"\n\n".join(paragraphs).split("\n"), ""]
+def _escape(app: Any, what: str, name: str, item: Any, options: Any, lines: list[str]) -> None:
+    """In our docstrings only `code` is markup: |x| is a modulus, and a_ is not a link."""
+    prose, prompt, examples = "\n".join(lines).partition(">>>")
+    lines[:] = (re.sub(r"(`[^`]+`)|([*|_\\])", _escaped, prose) + prompt + examples).split("\n")
 
 
 def _escaped(match: re.Match[str]) -> str:
-    """Escaped spaces let `code` touch its neighbours. Any other markup is only text."""
+    """Escaped spaces let `code` touch its neighbours."""
     return rf"\ {match[1]}\ " if match[1] else rf"\{match[2]}"

@@ -2,7 +2,6 @@
 
 import io
 import re
-import shutil
 import tempfile
 import textwrap
 from pathlib import Path
@@ -11,9 +10,7 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace
 
 from lecturelib_tools.publish import markup, reference
-from lecturelib_tools.publish.lessons import TITLE, Cell, Page, Publisher, contents
-from lecturelib_tools.publish.output import building
-from lecturelib_tools.publish.sources import ASSETS, choose_lessons, course_folder
+from lecturelib_tools.publish.lessons import TITLE, Cell, Page, contents, copy_assets, publishing
 
 WELCOME = f"""<h1>{TITLE}</h1>
 <p>Each lesson derives a method one step at a time, checks it in a few lines of NumPy, and gives
@@ -35,48 +32,31 @@ SETTINGS = {
     "html_copy_source": False,
     "html_use_index": False,
     "smartquotes": False,
-    "extensions": [reference.__name__],
     **reference.SETTINGS,
 }
 
 
-def build_site(out: Path, numbers: list[int] | None) -> None:
-    with course_folder() as course:
-        paths = choose_lessons(course, numbers)
-        with building(out, "site") as draft:
-            guides = _linked_guides(course, paths)
-            names = {path: path.stem for path in paths} | {p: f"guide-{p.stem}" for p in guides}
-            publisher = Publisher(course, draft, names)
-            lessons = publisher.lessons(paths, leave_out={"skip", "notes"})
-            print("Writing the pages and the search index ...", flush=True)
-            texts = {path: path.read_text(encoding="utf-8") for path in guides}
-            pages = [Page(names[p], [publisher.prose(text, p)]) for p, text in texts.items()]
-            parts = {
-                "Lessons": {page.name: _rst(page) for page in lessons},
-                "Guides": {page.name: _rst(page) for page in pages},
-                "Library reference": reference.pages(),
-            }
-            shutil.copyfile(ASSETS / "book.js", publisher.static / "book.js")
-            _bind(Page("index", [Cell(markup.blocks(WELCOME + contents(lessons)))]), parts, draft)
+def build_site(out: Path, lessons: list[int] | None) -> None:
+    with publishing(out, "site", lessons, leave_out={"skip", "notes"}) as (draft, pages):
+        print("Writing the pages and the search index ...", flush=True)
+        copy_assets(draft, "book.js")
+        front = Page("index", [Cell(markup.blocks(WELCOME + contents(pages)))])
+        chapters = {page.name: _rst(page) for page in pages}
+        _run_sphinx(front, {"Lessons": chapters, "Library reference": reference.pages()}, draft)
 
 
-def _linked_guides(course: Path, lessons: list[Path]) -> list[Path]:
-    text = "".join(path.read_text(encoding="utf-8") for path in lessons)
-    return [path for path in sorted(course.glob("docs/*.md")) if f"(../docs/{path.name}" in text]
-
-
-def _bind(front: Page, parts: dict[str, dict[str, str]], out: Path) -> None:
+def _run_sphinx(front: Page, parts: dict[str, dict[str, str]], out: Path) -> None:
     """`parts` has, under each caption, the reStructuredText of each page by its name."""
     with tempfile.TemporaryDirectory() as name, docutils_namespace():
         source, index = Path(name), _rst(front)
         for caption, pages in parts.items():
-            if pages:
-                index += f"\n.. toctree::\n   :hidden:\n   :caption: {caption}\n\n"
+            index += f"\n.. toctree::\n   :hidden:\n   :caption: {caption}\n\n"
             for page, text in pages.items():
                 index += f"   {page}\n"
                 (source / f"{page}.rst").write_text(text, encoding="utf-8")
         (source / "index.rst").write_text(index, encoding="utf-8")
-        (source / "conf.py").write_text("\n".join(f"{k} = {v!r}" for k, v in SETTINGS.items()))
+        settings = "\n".join(f"{key} = {value!r}" for key, value in SETTINGS.items())
+        (source / "conf.py").write_text(settings, encoding="utf-8")
         Sphinx(source, source, out, source / ".doctrees", "html", status=io.StringIO()).build()
 
 

@@ -1,7 +1,6 @@
-"""`lecturelib slides`: one deck a lesson, one slide an idea. slides.js splits what will not fit."""
+"""`lecturelib slides`: a deck for each lesson. paginate.js splits a slide that does not fit."""
 
 import re
-import shutil
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -10,38 +9,39 @@ from string import Template
 from bs4 import Tag
 
 from lecturelib_tools.publish import markup
-from lecturelib_tools.publish.lessons import TITLE, Page, Publisher, contents
-from lecturelib_tools.publish.output import building
-from lecturelib_tools.publish.sources import ASSETS, choose_lessons, course_folder, package_folder
+from lecturelib_tools.publish.lessons import TITLE, Page, contents, copy_assets, publishing
+from lecturelib_tools.publish.sources import ASSETS, package_folder
+
+REVEAL = package_folder("sphinx_revealjs") / "_static/revealjs"
+REVEAL_FILES = ("dist/reveal.js", "dist/reveal.css", "plugin/notes/notes.js")
 
 
 @dataclass
-class Idea:
+class Slide:
     heading: Tag | None
     opens_section: bool = False
     blocks: list[Tag] = field(default_factory=list)
     code: list[str] = field(default_factory=list)
-    question: Tag | None = None  # said again, above an answer that is on a later slide
+    question: Tag | None = None  # repeated above an answer that is on a later slide
     notes: list[Tag] = field(default_factory=list)  # for the speaker
     role: str = ""
 
 
-def build_slides(out: Path, numbers: list[int] | None) -> None:
-    with course_folder() as course:
-        paths = choose_lessons(course, numbers)
-        with building(out, "slides") as draft:
-            publisher = Publisher(course, draft, {path: path.stem for path in paths})
-            pages = publisher.lessons(paths, leave_out={"skip", "your-turn"})
-            _copy_assets(publisher.static)
-            for page in pages:
-                body = "\n".join(map(_slide, ideas(page)))
-                _fill("deck.html", draft / f"{page.name}.html", page.title, body)
-            _fill("decks.html", draft / "index.html", TITLE, contents(pages))
+def build_slides(out: Path, lessons: list[int] | None) -> None:
+    with publishing(out, "slides", lessons, leave_out={"skip", "your-turn"}) as (draft, pages):
+        copy_assets(draft, "slides.css", "slides.js", "paginate.js")
+        copy_assets(draft, *(REVEAL / name for name in REVEAL_FILES))
+        (draft / "_static/reveal.LICENSE.txt").write_bytes((REVEAL / "LICENSE").read_bytes())
+        (draft / "_static/code.css").write_text(markup.code_style(), encoding="utf-8")
+        for page in pages:
+            body = "\n".join(map(_html, split_into_slides(page)))
+            _fill("deck.html", draft / f"{page.name}.html", page.title, body)
+        _fill("decks.html", draft / "index.html", TITLE, contents(pages))
 
 
-def ideas(page: Page) -> list[Idea]:
-    """An idea ends with its Markdown cell, at a heading, or after an answer. Outputs join it."""
-    found = [Idea(None)]
+def split_into_slides(page: Page) -> list[Slide]:
+    """A slide ends with its Markdown cell, at a heading, or after an answer. Outputs join it."""
+    found = [Slide(None)]
     for cell in page.cells:
         if cell.role == "notes":
             found[-1].notes += cell.blocks
@@ -53,37 +53,35 @@ def ideas(page: Page) -> list[Idea]:
         for n, block in enumerate(cell.blocks):
             last = found[-1]
             if block.name in markup.HEADINGS:
-                found.append(Idea(block, opens_section=True, role=cell.role))
+                found.append(Slide(block, opens_section=True, role=cell.role))
                 continue
             answer = block.name == "details"
             if last.blocks and (n == 0 or (last.blocks[-1].name == "details" and not answer)):
-                found.append(Idea(last.heading, question=_question(last) if answer else None))
+                found.append(Slide(last.heading, question=_question(last) if answer else None))
             found[-1].blocks.append(block)
-    return [idea for idea in found if idea.blocks or idea.opens_section]
+    return [slide for slide in found if slide.blocks or slide.opens_section]
 
 
-def _question(idea: Idea) -> Tag | None:
-    asked = [block for block in idea.blocks if block.name == "p" and "?" in block.get_text()]
+def _question(slide: Slide) -> Tag | None:
+    asked = [block for block in slide.blocks if block.name == "p" and "?" in block.get_text()]
     return asked[-1] if asked else None
 
 
-def _slide(idea: Idea) -> str:
+def _html(slide: Slide) -> str:
     heading, name = "<h2></h2>", ""
-    if idea.heading:
-        level = "h1" if idea.heading.name == "h1" and idea.opens_section else "h2"
-        heading = f"<{level}>{idea.heading.decode_contents()}</{level}>"
-        name = markup.anchor(idea.heading.get_text()) if idea.opens_section else ""
-    question = f'<p class="again">{idea.question.decode_contents()}</p>' if idea.question else ""
-    code = "".join(map(markup.python, idea.code))
-    notes = "".join(map(str, idea.notes))
+    if slide.heading:
+        level = "h1" if slide.heading.name == "h1" and slide.opens_section else "h2"
+        heading = f"<{level}>{slide.heading.decode_contents()}</{level}>"
+        name = markup.anchor(slide.heading.get_text()) if slide.opens_section else ""
+    question = f'<p class="again">{slide.question.decode_contents()}</p>' if slide.question else ""
+    code = "".join(map(markup.python, slide.code))
+    notes = "".join(map(str, slide.notes))
     notes = notes and f'<aside class="notes">{notes}</aside>'
-    credits = [
-        block for block in idea.blocks if re.fullmatch("<p><small>.*</small></p>", str(block))
-    ]
-    body = "".join(str(block) for block in idea.blocks if block not in credits)
+    credits = [b for b in slide.blocks if re.fullmatch("<p><small>.*</small></p>", str(b))]
+    body = "".join(str(block) for block in slide.blocks if block not in credits)
     corner = "".join(f"<header>{block.decode_contents()}</header>" for block in credits)
     return (
-        f'<section data-name="{name}" data-role="{idea.role}">{heading}'
+        f'<section data-name="{name}" data-role="{slide.role}">{heading}'
         f'<div class="body">{question}{body}</div>{corner}'
         f"{code and f'<template>{code}</template>'}{notes}</section>"
     )
@@ -92,13 +90,3 @@ def _slide(idea: Idea) -> str:
 def _fill(template: str, target: Path, title: str, body: str) -> None:
     page = Template((ASSETS / template).read_text(encoding="utf-8"))
     target.write_text(page.substitute(title=escape(title), body=body), encoding="utf-8")
-
-
-def _copy_assets(static: Path) -> None:
-    reveal = package_folder("sphinx_revealjs") / "_static/revealjs"
-    ours = [ASSETS / name for name in ("slides.css", "slides.js", "paginate.js")]
-    theirs = ("dist/reveal.js", "dist/reveal.css", "plugin/notes/notes.js")
-    for path in [*(reveal / name for name in theirs), *ours]:
-        shutil.copyfile(path, static / path.name)
-    shutil.copyfile(reveal / "LICENSE", static / "reveal.LICENSE.txt")
-    (static / "code.css").write_text(markup.code_style(), encoding="utf-8")

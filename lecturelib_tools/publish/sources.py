@@ -1,19 +1,18 @@
-"""Finding the notebooks to publish, and the files that come from other packages."""
+"""Finding the notebooks to publish, and reading their cells' tags. See docs/publishing.md."""
 
 import contextlib
 import io
-import shutil
 import tempfile
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from lecturelib._common.files import COURSE_ROOT
-from lecturelib_tools.copies.init import lay_out
-from lecturelib_tools.errors import CourseError
+from lecturelib_tools.common import CourseError
+from lecturelib_tools.copies.init import init
 
 LESSONS = "notebooks/[0-9][0-9]_*.ipynb"
+ROLES = ("skip", "notes", "your-turn", "slide", "fragment")
 ASSETS = Path(__file__).with_name("assets")
 
 
@@ -25,7 +24,7 @@ def package_folder(name: str) -> Path:
 
 @contextlib.contextmanager
 def course_folder() -> Iterator[Path]:
-    """The course that the user is in, or else a passing copy of the packaged one."""
+    """The course that the user is in, or else a temporary copy of the packaged one."""
     here = Path.cwd()
     for folder in (here.parent if here.name == "notebooks" else here, here / "kernel-course"):
         if any(folder.glob(LESSONS)):
@@ -36,9 +35,7 @@ def course_folder() -> Iterator[Path]:
     # A lesson may write files, so it never runs inside the installed package.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as copy:
         with contextlib.redirect_stdout(io.StringIO()):
-            lay_out(Path(copy))
-        if (COURSE_ROOT / "docs").is_dir():
-            shutil.copytree(COURSE_ROOT / "docs", Path(copy, "docs"))
+            init(Path(copy))
         yield Path(copy).resolve()
 
 
@@ -53,16 +50,11 @@ def choose_lessons(course: Path, numbers: list[int] | None) -> list[Path]:
 
 
 def cell_role(cell: Any) -> str:
-    """One of "skip", "notes", "your-turn", "slide" and "fragment", or "" for an ordinary cell."""
-    marks = {*cell.metadata.get("tags", []), cell.metadata.get("slideshow", {}).get("slide_type")}
-    if "remove-cell" in marks:
+    """One of ROLES, or "" for an ordinary cell."""
+    tags = {*cell.metadata.get("tags", []), cell.metadata.get("slideshow", {}).get("slide_type")}
+    if "remove-cell" in tags:
         return "skip"
-    return next((m for m in ("skip", "notes", "your-turn", "slide", "fragment") if m in marks), "")
-
-
-def plan(cell: Any) -> dict[str, Any]:
-    """Which frames a panel's cell asks for, as the arguments of `stops.choose`."""
-    return dict(cell.metadata.get("lecturelib", {}).get("frames", {}))
+    return next((role for role in ROLES if role in tags), "")
 
 
 def without_python(cell: Any) -> str:

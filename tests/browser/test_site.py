@@ -37,7 +37,6 @@ def test_links_lead_somewhere_and_never_to_the_solutions(book):
     assert published.broken_links(book) == []
     assert (book / ".nojekyll").exists()
     assert [p.name for p in (book / "files").rglob("*.*")] == ["small.csv"]
-    assert 'href="02_other.html">lesson 2' in (book / "guide-guide.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", ["index", "01_awkward", "05_hard_margin", "lecturelib-kernels"])

@@ -1,7 +1,9 @@
 import os
 import re
+import runpy
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 from unittest import mock
@@ -13,6 +15,7 @@ from hatchling.builders.wheel import WheelBuilder
 from lecturelib import __version__
 from lecturelib_tools.cli import main
 from lecturelib_tools.copies.init import FIRST_LESSON
+from lecturelib_tools.notebooks import use_this_environment
 from tests.lessons import NOTEBOOKS, ROOT
 
 PANEL = """
@@ -80,7 +83,8 @@ def test_a_wheel_carries_the_course_and_no_solutions(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
         assert not [name for name in archive.namelist() if "homework/source" in name]
-        assert "lecturelib_tools/grading/template.ipynb" in archive.namelist()
+        needed = {"lecturelib_tools/grading/template.ipynb", "_lecturelib_server.py"}
+        assert needed <= set(archive.namelist())
         archive.extractall(tmp_path / "site")
     script = "import lecturelib.show, lecturelib.datasets as d; d.sonar(); print(d.__file__)"
     away = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
@@ -106,7 +110,7 @@ def test_a_wheel_carries_the_course_and_no_solutions(tmp_path):
 def test_lab_tells_an_options_value_from_the_folder(words, folder, options):
     with mock.patch("lecturelib_tools.copies.lab.open_lab") as open_lab:
         assert main(["lab", *words.split()]) == 0
-    open_lab.assert_called_once_with(folder and Path(folder), options)
+    open_lab.assert_called_once_with(folder=folder and Path(folder), jupyter_options=options)
 
 
 def test_refresh_refuses_a_notebook_whose_panel_fails(tmp_path, capsys):
@@ -114,3 +118,21 @@ def test_refresh_refuses_a_notebook_whose_panel_fails(tmp_path, capsys):
     before = path.read_bytes()
     assert main(["refresh", str(path)]) == 1
     assert "ZeroDivisionError" in capsys.readouterr().err and path.read_bytes() == before
+
+
+def test_programs_are_found_where_pip_puts_them(monkeypatch, tmp_path):
+    monkeypatch.setattr(os, "environ", {"PATH": "elsewhere"})
+    monkeypatch.setattr(sysconfig, "get_path", {"scripts": str(tmp_path)}.get)
+    use_this_environment()
+    assert os.environ["PATH"].split(os.pathsep)[1:] == [str(tmp_path), "elsewhere"]
+
+
+@pytest.mark.parametrize(
+    ("words", "command"),
+    [(["--version"], ["--version"]), (["--no-browser"], ["lab", str(ROOT), "--no-browser"])],
+)
+def test_run_py_gives_an_option_to_the_right_program(words, command):
+    start, run = runpy.run_path(str(ROOT / "run.py"))["main"], mock.Mock()
+    with mock.patch.dict(start.__globals__, install=mock.Mock(), run=run):
+        start(words)
+    assert list(run.call_args.args[1:]) == ["-m", "lecturelib", *command]

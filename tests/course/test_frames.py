@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 from lecturelib.show import LogSlider, Menu, Panel, Player, Points, Slider
-from lecturelib_tools.publish import frames as stops
-from lecturelib_tools.publish import sources as marks
+from lecturelib_tools.publish import frames, sources
 from lecturelib_tools.publish.frames import frames_of
 from tests.lessons import NOTEBOOKS
 
@@ -19,7 +18,7 @@ EPSILON = Slider("ε", 0, 1, 0.2, step=0.01)
 
 def drawn(controls, **plan):
     """The shown value of every control, for each picture."""
-    tracks, places = stops.choose(controls, **plan)
+    tracks, places = frames.choose_frames(controls, **plan)
     return [tuple(t.describe()["names"][n] for t, n in zip(tracks, place)) for place in places]
 
 
@@ -38,7 +37,7 @@ def test_a_control_has_both_ends_and_begins_at_its_start(control):
     assert names[0] == control.names[control.index]
     assert {control.names[0], control.names[-1]} <= set(names)
     assert len(set(names)) == len(names)
-    assert len(names) == 40 if isinstance(control, Menu) else len(names) <= stops.MOST_STOPS + 2
+    assert len(names) == 40 if isinstance(control, Menu) else len(names) <= frames.MAX_STOPS + 2
 
 
 def test_each_frame_is_drawn_at_the_settings_that_the_page_shows():
@@ -53,7 +52,7 @@ def test_two_controls_move_together_over_round_values():
     pairs = drawn({"gamma": GAMMA, "C": C})
     gammas, Cs = map(set, zip(*pairs))
     assert set(pairs) == set(itertools.product(gammas, Cs))
-    assert 80 < len(pairs) <= stops.MOST_IN_A_GRID
+    assert 80 < len(pairs) <= frames.MAX_GRID_SIZE
     assert {"0.01", "0.1", "1", "10", "100"} <= gammas & Cs
 
 
@@ -85,8 +84,10 @@ def test_with_only_points_one_of_them_moves_within_the_view(t, count):
 
 def test_a_cell_can_name_the_points_to_move():
     X = np.array([[0.0, 0.0], [1, 1]])
-    tracks, places = stops.choose({"p": Points(X)}, drags={"up": [0, [0, 1]], "on": [1, [1, 0]]})
-    moved = [stops.settings(tracks, place)["p"] != X for place in places[1:]]
+    tracks, places = frames.choose_frames(
+        {"p": Points(X)}, drags={"up": [0, [0, 1]], "on": [1, [1, 0]]}
+    )
+    moved = [frames._arguments(tracks, place)["p"] != X for place in places[1:]]
     assert {tuple(map(tuple, np.argwhere(each))) for each in moved} == {((0, 1),), ((1, 0),)}
 
 
@@ -102,4 +103,4 @@ def test_no_published_sentence_asks_for_what_needs_a_notebook(path):
         for words in cell.metadata.get("lecturelib", {}).get("without_python", {}):
             assert words in cell.source, "The text has changed, but not its version for the book."
         if cell.cell_type == "markdown":
-            assert not NEEDS_A_NOTEBOOK.search(marks.without_python(cell))
+            assert not NEEDS_A_NOTEBOOK.search(sources.without_python(cell))

@@ -1,4 +1,4 @@
-"""Publishing, with no browser: the output folder, the Markdown and the slides' ideas."""
+"""Publishing, with no browser: the output folder, the Markdown and the division into slides."""
 
 import io
 import sys
@@ -9,12 +9,12 @@ import pytest
 from PIL import Image
 
 from lecturelib.show import Panel
-from lecturelib_tools.errors import CourseError
+from lecturelib_tools.common import CourseError
 from lecturelib_tools.publish import markup, present
 from lecturelib_tools.publish.frames import frames_of
 from lecturelib_tools.publish.lessons import Cell, Page
-from lecturelib_tools.publish.output import RECORD, building
-from lecturelib_tools.publish.slides import ideas
+from lecturelib_tools.publish.output import MANIFEST, building
+from lecturelib_tools.publish.slides import split_into_slides
 from lecturelib_tools.publish.sources import choose_lessons, course_folder
 from tests.published import broken_links, build, write_lesson
 
@@ -47,7 +47,7 @@ def test_a_rebuild_replaces_only_its_own_files(tmp_path):
 def test_a_folder_of_the_users_is_left_alone(tmp_path, record):
     (tmp_path / "thesis").write_text("mine")
     if record:
-        (tmp_path / RECORD).write_text(record)
+        (tmp_path / MANIFEST).write_text(record)
     with pytest.raises(CourseError, match="left alone"):
         deliver(tmp_path, thesis="theirs")
     with pytest.raises(CourseError, match="is a file"):
@@ -147,6 +147,11 @@ def test_a_frame_is_a_small_likeness():
         ("> $$a\n> b$$", r"\[a b\]"),
         (r"$$a \\ b \tag{7.5}$$", r"\[a \\ b \](7.5)"),
         ("| a |\n|---|\n| $|x|$ |", r"a \(|x|\)"),
+        ("<details><summary>$x$</summary></details>", r"\(x\)"),
+        ("    $z$ and $$w$$", "$z$ and $$w$$"),
+        ("~~~\n$z$\n~~~", "$z$"),
+        ("- a\n\n    $z$", r"a \(z\)"),
+        ("- a\n\n      $z$", "a $z$"),
     ],
 )
 def test_maths_survives_markdown(text, expected):
@@ -154,7 +159,7 @@ def test_maths_survives_markdown(text, expected):
     assert " ".join(block.get_text().split()) == expected
 
 
-def test_where_one_idea_ends_and_the_next_begins():
+def test_where_one_slide_ends_and_the_next_begins():
     answer = "<details><summary>Answer</summary>\n\nYes.\n\n</details>"
     cells = [
         Cell(markup.markdown("## One")),
@@ -162,8 +167,8 @@ def test_where_one_idea_ends_and_the_next_begins():
         Cell(markup.blocks(markup.printed("output")), code="print('output')"),
         Cell(markup.markdown(f"{answer}\n\nMore.\n\n## Two\n\nLast.")),
     ]
-    found = ideas(Page("page", cells))
-    assert [(idea.heading.text, [block.name for block in idea.blocks]) for idea in found] == [
+    found = split_into_slides(Page("page", cells))
+    assert [(slide.heading.text, [block.name for block in slide.blocks]) for slide in found] == [
         ("One", ["p", "pre"]),
         ("One", ["details"]),
         ("One", ["p"]),

@@ -6,8 +6,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from lecturelib.course import before_save
-from lecturelib_tools.copies.save_hook import WIDGET_MIME
-from lecturelib_tools.notebooks import clean
+from lecturelib_tools.notebooks import WIDGET_MIME, clean
 
 PYTHON = {"name": "python3", "display_name": "Python 3", "language": "python"}
 R = {"name": "ir", "display_name": "R", "language": "R"}

@@ -3,6 +3,7 @@
 import io
 import json
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 from unittest import mock
@@ -12,9 +13,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from lecturelib_tools.cli import main
-from lecturelib_tools.copies import init as _layout
-from lecturelib_tools.copies import record as _editions
-from lecturelib_tools.copies import update as _update
+from lecturelib_tools.copies import init
 from lecturelib_tools.publish.sources import LESSONS
 
 LESSON, NEW = "notebooks/00_start_here.ipynb", "notebooks/new_00_start_here.ipynb"
@@ -69,9 +68,8 @@ def package(tmp_path, monkeypatch):
     put(top / DATA, "x\n1\n")
     set_quiz(top)
     put(tmp_path / "none.json", '{"format": 1, "version": "0.1.0", "latest": {}, "given": {}}')
-    monkeypatch.setattr(_editions, "UNRECORDED", tmp_path / "none.json")
-    for module in (_layout, _update):
-        monkeypatch.setattr(module, "COURSE_ROOT", top)
+    monkeypatch.setattr(init, "FIRST_RECORD", tmp_path / "none.json")
+    monkeypatch.setattr(init, "COURSE_ROOT", top)
     return top
 
 
@@ -87,7 +85,7 @@ def update(capsys):
 
     def update(copy):
         before = files(copy)
-        before.pop(_editions.RECORD, None)
+        before.pop(init.RECORD_FILE, None)
         capsys.readouterr()
         assert main(["update", str(copy)]) == 0
         after, report = files(copy), capsys.readouterr().out
@@ -205,28 +203,20 @@ def test_checks_are_renewed_under_begun_homework(package, copy, update, old_chec
 
 
 @pytest.mark.parametrize("work", ["quiz.ipynb", "quiz-Copy1.ipynb"])
-@pytest.mark.parametrize("change", [{"task": "size"}, {"arguments": "w"}, {"arguments": "h, w"}])
-def test_checks_that_no_longer_fit_go_to_a_new_folder(package, copy, update, change, work):
-    old, new = copy / "homework/release/quiz", copy / "homework/release/new_quiz"
-    put(old / work, (copy / QUIZ).read_text())
-    solve(old / work)
-    before = files(old)
-    set_quiz(package, **change)
-    assert "these tasks have changed: area" in update(copy)
-    assert files(new) == files((package / QUIZ).parent)
-    solve(new / "quiz.ipynb")
-    set_quiz(package, **change, answer=4)
-    update(copy)
-    assert files(old) == before and files(new)["checks.json"] == files(package)[CHECKS]
-
-
-def test_a_private_variant_under_the_same_name_keeps_its_checks(package, copy, update):
+def test_a_private_variant_under_the_same_name_keeps_its_checks(package, copy, update, work):
     set_quiz(copy, answer=12)
-    solve(copy / QUIZ)
+    put((copy / QUIZ).with_name(work), (copy / QUIZ).read_text())
+    solve((copy / QUIZ).with_name(work))
     before = files((copy / QUIZ).parent)
     assert "your instructor's own" in update(copy)
     assert files((copy / QUIZ).parent) == before
-    assert files(copy / "homework/release/new_quiz") == files((package / QUIZ).parent)
+    new = copy / "homework/release/new_quiz"
+    assert files(new) == files((package / QUIZ).parent)
+    solve(new / "quiz.ipynb")
+    set_quiz(package, answer=4)
+    update(copy)
+    assert files((copy / QUIZ).parent) == before
+    assert files(new)["checks.json"] == files(package)[CHECKS]
 
 
 def test_homework_that_was_not_begun_is_replaced_with_its_checks(package, copy, update):
@@ -239,7 +229,7 @@ def test_homework_that_was_not_begun_is_replaced_with_its_checks(package, copy, 
 def test_an_update_that_was_cut_short_can_be_finished(package, copy, update):
     put(package / DATA, "x\n2\n")
     write(package / LESSON, "edition = 2")
-    with mock.patch.object(_editions, "write_whole", side_effect=OSError("No space left")):
+    with mock.patch.object(init, "write_file", side_effect=OSError("No space left")):
         assert main(["update", str(copy)]) == 1
     update(copy)
     write(package / LESSON, "edition = 3")
@@ -247,10 +237,24 @@ def test_an_update_that_was_cut_short_can_be_finished(package, copy, update):
     assert sources(copy / LESSON) == ["edition = 3"]
 
 
+def test_the_draft_that_a_killed_update_leaves_is_removed_by_the_next(package, copy):
+    write(package / LESSON, "edition = 2")
+    killed = f"""
+import os, pathlib
+from lecturelib_tools.copies import init, update
+init.COURSE_ROOT = pathlib.Path({str(package)!r})
+os.replace = lambda *_: os._exit(9)
+update.update(pathlib.Path({str(copy)!r}))"""
+    assert subprocess.run([sys.executable, "-c", killed]).returncode == 9
+    assert len(list(copy.rglob("*.part"))) == 1 and sources(copy / LESSON) == ["edition = 1"]
+    assert main(["update", str(copy)]) == 0
+    assert not list(copy.rglob("*.part")) and sources(copy / LESSON) == ["edition = 2"]
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("lecturelib/course/cli.py", "", "docs/updating.md"),
+        ("lecturelib/course/homework.py", "", "is a clone"),
         (".lecturelib.json", "[]", "is damaged. Delete it"),
         (".lecturelib.json", '{"format": 2}', "a later lecturelib"),
         (
@@ -299,9 +303,8 @@ def test_a_copy_with_no_record_is_recognised(tmp_path, update):
     assert f"Replaced {LESSON}" in update(tmp_path)
 
 
-@pytest.mark.parametrize("commit", ["53a333d", "819a42d"])
-def test_a_whole_copy_with_no_record_is_updated(tmp_path, update, commit):
-    command = ["git", "archive", commit, *_layout.PARTS]
+def test_a_whole_copy_of_the_first_release_is_updated(tmp_path, update):
+    command = ["git", "archive", "53a333d", *init.PARTS]
     archive = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True)
     if archive.returncode:
         pytest.skip("This clone has no history.")

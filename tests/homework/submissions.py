@@ -9,7 +9,7 @@ from unittest import mock
 
 import nbformat
 
-from lecturelib.course import _record, homework
+from lecturelib.course import _checks, homework
 from tests.lessons import ROOT
 
 HOMEWORK = ROOT / "homework"
@@ -54,7 +54,7 @@ def edited(code, old, new):
 
 @contextlib.contextmanager
 def fresh_kernel():
-    with mock.patch.dict(_record.RECORDS, clear=True):
+    with mock.patch.dict(_checks.RECORDED, clear=True):
         homework.PASSED.clear()
         yield
         homework.PASSED.clear()

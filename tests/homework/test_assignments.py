@@ -9,7 +9,7 @@ import pytest
 from sklearn.model_selection import GridSearchCV
 
 from lecturelib import Gaussian, SVRegressor
-from lecturelib.course import _record
+from lecturelib.course import _checks
 from lecturelib_tools.grading.folders import TEMPLATE
 from tests.homework.mistakes import MISTAKES
 from tests.homework.other_methods import OTHER_METHODS
@@ -64,7 +64,7 @@ def test_each_mistake_gets_its_hint_and_each_hint_has_a_mistake(task):
         printed, _ = as_student(name, answers(name) | {task: edited(answers(name)[task], old, new)})
         assert hint in re.search(rf"✗ {task}: (.*?)To try it", printed, re.DOTALL)[1]
         said += printed
-    records = _record.loads((HOMEWORK / "release" / name / "checks.json").read_bytes())
+    records = _checks.loads((HOMEWORK / "release" / name / "checks.json").read_bytes())
     assert [hint for hint in records[task]["mistakes"] if hint not in said] == []
 
 

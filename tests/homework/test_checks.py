@@ -8,7 +8,7 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from lecturelib.course import _record, homework
+from lecturelib.course import _checks, homework
 from tests.homework.submissions import HOMEWORK, fresh_kernel
 
 # As the first release wrote it. Students hold files like this, so it must always be understood.
@@ -23,7 +23,7 @@ FIRST_FORMAT = """{"format": 1, "checks": {"split": {"tolerance": 1e-06,
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "checks.json").write_text(FIRST_FORMAT)
-    with fresh_kernel(), mock.patch.dict(_record.IDENTITY, clear=True):
+    with fresh_kernel(), mock.patch.dict(homework.IDENTITY, clear=True):
         yield tmp_path
 
 
@@ -133,7 +133,7 @@ def test_an_unsound_test_is_refused(changes, said):
 def test_only_the_visible_inputs_are_recorded():
     tried = []
     homework.mark("size", lambda x: tried.append(x[0]) or abs(x), reference=abs, inputs=draw)
-    stored = _record.dumps(_record.RECORDS)
+    stored = _checks.dumps(_checks.RECORDED)
     assert [repr(float(x)) in stored for x in tried] == [True] * 5 + [False] * 15
 
 
@@ -147,7 +147,7 @@ def test_every_case_is_visible_and_hidden_too(count, visible):
         inputs=lambda random, case: (random.normal(), case),
         cases=range(count),
     )
-    assert [case for _, case in _record.RECORDS["size"]["inputs"]] == visible
+    assert [case for _, case in _checks.RECORDED["size"]["inputs"]] == visible
     hidden = tried[len(visible) :]
     assert len(hidden) == 15 and set(hidden) == set(visible)
 
@@ -167,7 +167,7 @@ sys.exit(cli.main(["homework", "release"]))"""
         encoding="utf-8",
     )
     assert "✗ primal: wrong on 5 of 5" in ran.stdout
-    assert ran.returncode == 1 and "This step needs nbgrader" in ran.stderr
+    assert ran.returncode == 1 and "the teach extra (missing: nbgrader)" in ran.stderr
 
 
 def test_the_example_in_the_guide(capsys):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from lecturelib_tools.grading import download as _download
+from lecturelib_tools.grading.download import MAX_FILES
 from tests.homework.downloads import SOLVED, as_bytes, download, start_course, zip_bytes
 from tests.homework.submissions import HOMEWORK, filled, read
 from tests.homework.test_grading import homework, marks
@@ -234,9 +234,9 @@ def test_a_bad_zip_is_refused_whole(saying, monkeypatch):
         archive.writestr("ann.ipynb", "")
     assert "compression" in homework("collect", "one", "odd.zip", fails=True)
     assert "There is no" in homework("collect", "one", "nowhere", fails=True)
-    many = {f"{n}.txt": "" for n in range(_download.MOST_FILES)}
+    many = {f"{n}.txt": "" for n in range(MAX_FILES)}
     assert "10,000 files" in collect("many.zip", good | many, fails=True)
-    monkeypatch.setattr(_download, "MOST_BYTES", 100_000)
+    monkeypatch.setattr("lecturelib_tools.grading.download.MAX_BYTES", 100_000)
     for path in ("big.zip", "big"):
         assert "limit" in collect(path, good | {"ann.pdf": bytes(100_000)}, fails=True)
     assert "limit" in collect("in", {"ann.zip": zip_bytes({"a": bytes(100_000)})}, fails=True)

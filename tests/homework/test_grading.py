@@ -14,7 +14,7 @@ import pytest
 from nbgrader.api import Gradebook
 from nbgrader.utils import compute_checksum
 
-from lecturelib.course import _judge, _record
+from lecturelib.course import _checks
 from lecturelib_tools.cli import main
 from tests.homework.mistakes import MISTAKES
 from tests.homework.submissions import (
@@ -83,7 +83,7 @@ def test_release_is_not_stale(course, name):
     cure = "Run: lecturelib homework release"
     assert read("release", name, course) == read("release", name), cure
     new, old = (
-        _record.loads((root / "release" / name / "checks.json").read_bytes())
+        _checks.loads((root / "release" / name / "checks.json").read_bytes())
         for root in (course, HOMEWORK)
     )
 
@@ -97,7 +97,7 @@ def test_release_is_not_stale(course, name):
     assert outline(new) == outline(old), cure
     for task in new:
         for ours, theirs in zip(values(new[task]), values(old[task]), strict=True):
-            close = _judge.same(ours, theirs, new[task]["tolerance"] / 10)
+            close = _checks.same(ours, theirs, new[task]["tolerance"] / 10)
             assert close or repr(ours) == repr(theirs), cure
 
 

@@ -7,7 +7,7 @@ from unittest import mock
 import nbformat
 import pytest
 
-from lecturelib.course import _record, homework
+from lecturelib.course import homework
 from lecturelib_tools.cli import main
 from tests.homework.submissions import HOMEWORK, NAMES, answers, edited, filled, read, tasks
 from tests.homework.test_checks import FIRST_FORMAT
@@ -17,7 +17,7 @@ from tests.homework.verdicts import run_checks
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with mock.patch.dict(_record.IDENTITY, clear=True):
+    with mock.patch.dict(homework.IDENTITY, clear=True):
         yield
 
 

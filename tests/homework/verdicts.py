@@ -5,8 +5,8 @@ import io
 from types import SimpleNamespace
 from unittest import mock
 
-from lecturelib.course import _record
-from lecturelib.course._judge import judge
+from lecturelib.course import _checks, homework
+from lecturelib.course._checks import judge
 from tests.homework.submissions import answers, fresh_kernel, read, tag, tasks
 
 
@@ -22,13 +22,13 @@ def run_checks(notebook):
 
 def examiner(name, task, checks):
     """A function from code for `task` to its first fault on the inputs in `checks`, or None."""
-    record = _record.loads(checks)[task]
+    record = _checks.loads(checks)[task]
     pairs = zip(record["inputs"], record["answers"])
     singly = [record | {"inputs": [x], "answers": [y], "mistakes": {}} for x, y in pairs]
     cells = {tag(cell).get("grade_id"): cell.source for cell in read("release", name).cells}
     right = answers(name)
     start = {}
-    with mock.patch.dict(_record.IDENTITY):
+    with mock.patch.dict(homework.IDENTITY):
         exec("\n".join([cells["setup"], *(right[other] for other in tasks(name))]), start)
     check = compile(cells[f"{task}_check"], "check", "exec")
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from lecturelib.course import your_turn
-from lecturelib.course._exercises import TURNS
+from lecturelib.course._exercises import EXERCISES
 from tests.lessons import NOTEBOOKS
 
 # For each lesson, the edits that turn its solution into each slip, in the order of the hints.
@@ -65,7 +65,7 @@ def test_untouched_it_says_so_and_the_solution_is_right(number, verdict):
 @every_turn
 def test_each_slip_gets_its_hint(number, verdict):
     name, _, solved = turn_of(number)
-    for (right, wrong), hint in zip(SLIPS[number], TURNS[name].slips, strict=True):
+    for (right, wrong), hint in zip(SLIPS[number], EXERCISES[name].mistakes, strict=True):
         assert right in solved
         printed = verdict(solved.replace(right, wrong))
         assert printed.startswith("✗ Not yet") and f"Hint: {hint}" in printed

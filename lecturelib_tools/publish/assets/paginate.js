@@ -1,4 +1,4 @@
-// Splits each idea over as many slides as it needs. It measures in the reader's own browser,
+// Splits a slide that does not fit into as many as it needs. It measures in the reader's own browser,
 // because the fonts differ from one machine to the next.
 
 const SMALLEST_PICTURE = 0.85; // of its own size, before it is given a slide to itself
