@@ -14,6 +14,7 @@ PARTS = {
     "ridge": fits.ridge,
     "memory": memory.by_size,
     "hub": hub.a_class_at_once,
+    "rerun": panels.many_runs,
     "drag": panels.long_drag,
 }
 

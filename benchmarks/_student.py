@@ -24,7 +24,7 @@ PICTURE = (934, 420)  # pixels, as on a laptop
 class Student:
     def __init__(self, hub: Any, name: str) -> None:
         self.hub, self.name = hub, name
-        self.panels: dict[str, Any] = {}  # each one's first state, by the id of its comm
+        self.panels: dict[str, Any] = {}  # each one's controls, by the id of its channel
         self._session = Session()
 
     def arrive(self) -> None:
@@ -63,14 +63,15 @@ class Student:
     def sliders(self) -> list[tuple[str, dict[str, Any]]]:
         return [
             (panel, control)
-            for panel, state in self.panels.items()
-            for control in state["form"]["controls"]
+            for panel, controls in self.panels.items()
+            for control in controls
             if control["kind"] == "slider"
         ]
 
     def drag(self, panel: str, slider: dict[str, Any]) -> list[float]:
         """The seconds that each frame took. As under a hand, a slow frame skips some notches."""
-        notches, choices = len(slider["names"]), dict(self.panels[panel]["reply"]["choices"])
+        notches = len(slider["names"])
+        choices = {c["name"]: c["start"] for c in self.panels[panel] if "start" in c}
         start, notch, waits, pictures = time.perf_counter(), -1, [], set()
         for _ in range(notches):
             reached = math.floor((time.perf_counter() - start) / DRAG_SECONDS * notches)
@@ -91,8 +92,9 @@ class Student:
         for kind, content, _ in self._ask("execute_request", {"code": code, "silent": False}):
             if kind == "error":
                 raise RuntimeError(f"{self.name}: {content['ename']}: {content['evalue']}")
-            if kind == "comm_open" and "reply" in (state := content["data"]["state"]):
-                self.panels[content["comm_id"]] = state
+            setup = content["data"]["state"].get("setup", {}) if kind == "comm_open" else {}
+            if setup.get("kind") == "panel":
+                self.panels[setup["channel"]] = setup["controls"]
 
     def _frame(self, panel: str, choices: dict[str, int], resting: bool) -> bytes:
         ticket = uuid.uuid4().hex
@@ -101,7 +103,7 @@ class Student:
         )
         message = {"comm_id": panel, "data": {"method": "custom", "content": request}}
         for _, content, buffers in self._ask("comm_msg", message):
-            reply = content.get("data", {}).get("state", {}).get("reply", {})
+            reply = content.get("data", {}).get("state", {}).get("state", {})
             if reply.get("ticket") == ticket:
                 if reply["failed"]:
                     raise RuntimeError(f"{self.name}: {reply['notice']}")

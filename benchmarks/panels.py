@@ -94,15 +94,27 @@ def slider_to_picture() -> None:
     _in_the_browser(work)
 
 
-def long_drag(minutes: int = 5) -> None:
-    def megabytes() -> list[float]:
-        children = psutil.Process().children(recursive=True)
-        kinds = ("ipykernel_launcher", "--type=renderer")
-        groups = ([p for p in children if kind in " ".join(p.cmdline())] for kind in kinds)
-        return [sum(p.memory_info().rss for p in group) / 1e6 for group in groups]
+def _megabytes(kind: str) -> float:
+    children = psutil.Process().children(recursive=True)
+    return sum(p.memory_info().rss for p in children if kind in " ".join(p.cmdline())) / 1e6
 
+
+def many_runs() -> None:
     def work(panel: Any, _: Any) -> None:
-        header("Minutes of dragging", "frames", "kernel, MB", "page's heap, MB", "renderers, MB")
+        header("Runs of a panel's cell", "kernel, MB")
+        panel.page.locator(".jp-CodeCell .cm-content").nth(1).click()
+        for run in range(1, 101):
+            browsing.command(panel.page, "notebook:run-cell")
+            panel.locator("canvas[data-resting]").wait_for()
+            if run == 1 or run % 20 == 0:
+                row(run, _megabytes("ipykernel_launcher"))
+
+    _in_the_browser(work)
+
+
+def long_drag(minutes: int = 5) -> None:
+    def work(panel: Any, _: Any) -> None:
+        header("Minutes of dragging", "frames", "kernel, MB", "page's heap, MB")
         track, mouse = panel.get_by_role("slider").bounding_box(), panel.page.mouse
         devtools = panel.page.context.new_cdp_session(panel.page)
         panel.get_by_role("slider").hover()
@@ -115,8 +127,7 @@ def long_drag(minutes: int = 5) -> None:
             heap = devtools.send("Runtime.getHeapUsage")
             held = (heap["usedSize"] + heap.get("backingStorageSize", 0)) / 1e6
             frames = panel.locator("canvas").get_attribute("data-frame")
-            kernel, renderers = megabytes()
-            row(minute, frames, kernel, held, renderers)
+            row(minute, frames, _megabytes("ipykernel_launcher"), held)
 
     _in_the_browser(work)
 
@@ -152,7 +163,7 @@ def _slowest(panel: Any, usual: Any) -> tuple[float, float]:
     suspects = sorted(sample, key=lambda choices: seconds(partial(reader.choose, **choices)))[-3:]
 
     def arrive_at(settings: dict[str, int]) -> float:
-        _pixels._kept.clear()
+        _pixels._cache.clear()
         reader.choose(**start)  # come from elsewhere, so that new ticks and labels are paid for
         return seconds(partial(reader.choose, **settings))
 

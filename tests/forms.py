@@ -1,30 +1,38 @@
 """Working a form by the messages that the browser would send."""
 
-from unittest import mock
+import uuid
+
+
+def send(owner, name, value, buffers=()):
+    request = {"ticket": uuid.uuid4().hex, "name": name, "value": value}
+    owner._form.receive(None, request, list(buffers))
 
 
 def choose(owner, **values):
     for name, value in values.items():
-        owner._form._receive(None, {"name": name, "value": value}, [])
+        send(owner, name, value)
 
 
 def upload(owner, content, name="<i>.csv"):
     """None stands for a file that is too large."""
     content = content.encode() if isinstance(content, str) else content
-    buffers = [] if content is None else [memoryview(content)]
-    owner._form._receive(None, {"name": "upload", "value": name}, buffers)
+    send(owner, "upload", name, [] if content is None else [memoryview(content)])
 
 
 def download(owner):
-    with mock.patch.object(owner._form, "send") as send:
-        choose(owner, download=None)
-    return next((call.args[1][0] for call in send.call_args_list if "file" in call.args[0]), None)
+    choose(owner, download=None)
+    file = owner._form.state["file"]
+    return file and file[1]
+
+
+def fields(owner, kind):
+    return [field for field in owner._form.state["fields"] if field["kind"] == kind]
 
 
 def said(owner):
-    return "\n".join(field["text"] for field in owner._form.fields if field["kind"] == "text")
+    return "\n".join(field["text"] for field in fields(owner, "text"))
 
 
 def ticks(owner):
-    (rows,) = [field["rows"] for field in owner._form.fields if field["kind"] == "ticks"]
+    (rows,) = [field["rows"] for field in fields(owner, "ticks")]
     return {name: words for name, _, words in rows}

@@ -4,10 +4,11 @@ import contextlib
 import io
 import itertools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from unittest import mock
+from zlib import crc32
 
 import nbformat
 import numpy as np
@@ -24,6 +25,7 @@ PART_OF_THE_LESSON = (NotSeparableError, IndefiniteKernelWarning, NarrowKernelWa
 class Lesson:
     names: dict
     panels: list
+    shown: list = field(default_factory=list)  # by each cell, when it was first run
 
     def numbers(self, function_name, **settings):
         """What the panel over this function reports, with plain numbers as floats."""
@@ -42,10 +44,30 @@ def _number(text):
         return text
 
 
-@cache
 def lesson(number):
     (path,) = [path for path in NOTEBOOKS if path.name.startswith(number)]
-    return run_notebook(path)
+    return _run_once(path)
+
+
+@cache
+def _run_once(path):
+    found = Lesson({"__name__": "__main__"}, [])
+    with contextlib.chdir(path.parent):
+        for cell in code_cells(path):
+            printed, panels = run_cell(cell, found.names)
+            found.panels += panels
+            found.shown.append(summary(printed, panels))
+    return found
+
+
+def summary(printed, panels):
+    """What a cell printed, and each of its panels at its start and at every menu option."""
+    frames = []
+    for panel in panels:
+        menus = {name: c for name, c in panel.controls.items() if isinstance(c, Menu)}
+        options = [{name: value} for name, menu in menus.items() for value in menu.values]
+        frames += [(crc32(f.pixels), f.numbers, f.notice) for f in panel.sweep(options or [{}])]
+    return printed, frames
 
 
 def code_cells(path):
@@ -81,9 +103,9 @@ class Reader:
     """Works a panel by the requests that the browser would send."""
 
     def __init__(self, panel):
-        self.panel, self.live = panel, panel._start()[1]
+        self.panel, self.live = panel, panel._start()
         self.choices = dict(self.live.choices)
-        self.presses = itertools.count(1)
+        self.tickets = itertools.count(1)
         self.ask()
 
     @property
@@ -96,7 +118,8 @@ class Reader:
         return editor.value
 
     def ask(self, *gestures, resting=False, size=(934, 420), sharpness=1):
-        self.live.answer("ticket", dict(self.choices), list(gestures), size, sharpness, resting)
+        request = dict(choices=dict(self.choices), gestures=gestures, size=size, resting=resting)
+        self.live.receive(None, request | dict(ticket=next(self.tickets), sharpness=sharpness), [])
         return self.frame
 
     def choose(self, **indices):
@@ -111,11 +134,14 @@ class Reader:
         ax = self.live.drawing.sheet.axes[0]
         places = (ax.transScale + ax.transLimits).transform([down, down if now is None else now])
         down, now = places.tolist()
-        return self.ask({"id": next(self.presses), "tool": tool, "down": down, "now": now})
+        return self.ask(dict(id=next(self.tickets), tool=tool, down=down, now=now, reach=0.023))
+
+    def type(self, *keys):
+        return self.ask(*({"key": key} for key in keys))
 
     def reset(self):
         self.choices = {name: self.panel.controls[name].index for name in self.choices}
-        return self.ask({"id": 0, "tool": "reset", "down": [0, 0], "now": [0, 0]})
+        return self.type("reset")
 
 
 def drive(panel):
@@ -129,7 +155,7 @@ def drive(panel):
         where = f"{name_of(panel)}, {what}"
         faults = [p for p in frame.problems if not isinstance(p, PART_OF_THE_LESSON)]
         assert not faults, f"{where}: {faults!r}"
-        assert "nan" not in frame.numbers.values(), f"{where}: {frame.numbers}"
+        assert "undefined" not in frame.numbers.values(), f"{where}: {frame.numbers}"
         return frame.pixels
 
     def reset():

@@ -176,7 +176,7 @@ def level(ax, y, x):
     return {"<i>twice</i>": 2 * y}
 Panel(level, y=Slider("height", 1, 8, 3), x=Slider("across", 1, 8, 5), height=8, alt='A "dot".')""",
         ">>> import ipywidgets\nipywidgets.Button()",
-        ">>> from lecturelib.show.actions import Button, progress\nButton('save', print)",
+        ">>> from lecturelib.show import Button, progress\nButton('save', print)",
         ">>> sum(progress(range(3), 'adding'))",
         "[data](../data/small.csv), [guide](../docs/guide.md), [gone](../docs/gone.md), "
         "[solutions](../homework/source/one.txt)",

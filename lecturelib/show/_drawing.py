@@ -2,7 +2,6 @@
 
 import io
 import sys
-import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,22 +12,21 @@ from typing import Any
 
 import matplotlib
 from IPython.utils.capture import capture_output
-from matplotlib._pylab_helpers import Gcf
 from matplotlib.backend_bases import FigureManagerBase
 from PIL import Image
 from threadpoolctl import ThreadpoolController
 
 from lecturelib._common.checks import Array
 from lecturelib.show import _notices
+from lecturelib.show._link import one_at_a_time
 from lecturelib.show._pixels import exact_pixels, quick_pixels
-from lecturelib.show._sheet import DPI, Room, Sheet
+from lecturelib.show._sheet import DPI, Margins, Sheet
 from lecturelib.show.controls import Control
 from lecturelib.show.plots import plot_points
 from lecturelib.show.points import Points
 from lecturelib.show.readout import as_text
 from lecturelib.show.style import STYLE
 
-_one_at_a_time = threading.RLock()  # some JupyterLabs answer widgets while a cell runs
 _thread_pools = cache(ThreadpoolController)
 
 
@@ -60,16 +58,16 @@ class Drawing:
     problems: list[BaseException] = field(default_factory=list)
     printed: str = ""
 
-    def room(self) -> Room:
+    def margins(self) -> Margins:
         with styled(self.problems):
             return self.sheet.measure()
 
-    def frame(self, room: Room, dpi: float = DPI, quick: bool = False) -> Frame:
+    def frame(self, margins: Margins, dpi: float = DPI, quick: bool = False) -> Frame:
         with styled(self.problems):
-            self.sheet.arrange(room)
+            self.sheet.arrange(margins)
             pixels = (quick_pixels if quick else exact_pixels)(self.sheet, dpi)
-        told = (_notices.describe(p, self.controls, self.settings) for p in self.problems)
-        notice = " ".join(dict.fromkeys(told))
+        notices = (_notices.describe(p, self.controls, self.settings) for p in self.problems)
+        notice = " ".join(dict.fromkeys(notices))
         return Frame(pixels, self.numbers, tuple(self.problems), notice, self.printed)
 
 
@@ -150,10 +148,11 @@ class Painter:
 @contextmanager
 def styled(problems: list[BaseException]) -> Iterator[None]:
     """Apply the course's style for a while, and add any warnings to `problems`."""
-    with _one_at_a_time, matplotlib.rc_context(STYLE), warnings.catch_warnings(record=True) as met:
+    with one_at_a_time, matplotlib.rc_context(STYLE), warnings.catch_warnings(record=True) as met:
         warnings.simplefilter("always")
         yield
-    problems += [w.message for w in met if not isinstance(w.message, (str, *_notices.UNSEEN))]
+    hidden = (str, *_notices.HIDDEN_WARNINGS)
+    problems += [w.message for w in met if not isinstance(w.message, hidden)]
 
 
 @contextmanager
@@ -164,7 +163,7 @@ def _current_for_pyplot(sheet: Sheet) -> Iterator[None]:
         yield
         return
     before = set(plt.get_fignums())
-    Gcf._set_new_active_manager(FigureManagerBase(sheet.figure.canvas, num=0))  # others start at 1
+    FigureManagerBase(sheet.figure.canvas, num=0)  # pyplot's own figures start at 1
     plt.sca(sheet.axes[0])
     try:
         yield

@@ -2,7 +2,6 @@
 
 import traceback
 from collections.abc import Mapping
-from types import TracebackType
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,15 @@ from lecturelib.show.controls import Control, Menu
 from lecturelib.show.points import Points
 
 # These are for the authors of libraries. A student can do nothing about them.
-UNSEEN = (DeprecationWarning, PendingDeprecationWarning, FutureWarning, ResourceWarning)
+HIDDEN_WARNINGS = (DeprecationWarning, PendingDeprecationWarning, FutureWarning, ResourceWarning)
 OWN_FIGURE = "The function opened a figure of its own, which a panel cannot show. Draw on ax."
+
+
+class PanelError(Exception):
+    """An error in a panel's first frame. IPython shows its notice in place of a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return str(self).splitlines()
 
 
 def describe(
@@ -23,31 +29,31 @@ def describe(
     if isinstance(problem, KeyboardInterrupt):
         return "Drawing was interrupted. Move a control to draw again."
     if isinstance(problem, NotSeparableError):
-        return f"The classes are not separable, so there is no hard margin. {_ways_out(controls)}"
+        return f"The classes are not separable, so there is no hard margin. {_advice(controls)}"
     if isinstance(problem, ConvergenceWarning | NarrowKernelWarning) and controls:
         cause = str(problem).partition(". ")[0].rstrip(".")
         if isinstance(problem, NarrowKernelWarning) and isinstance(controls.get("gamma"), Control):
             return f"{cause}. Lower γ."
-        return f"{cause}. {_ways_out(controls)}"
+        return f"{cause}. {_advice(controls)}"
     if isinstance(problem, Warning):
         return str(problem)
-    if lack := _what_the_points_lack(controls, settings):
-        return lack
-    what = f"{type(problem).__name__}: {problem}"
-    if not (trace := readers_part(problem)):
-        return what
-    module = trace.tb_frame.f_globals.get("__name__")
-    own = [step for step in traceback.walk_tb(trace) if step[0].f_globals.get("__name__") == module]
+    return _what_the_points_lack(controls, settings) or _error_and_line(problem, controls)
+
+
+def _error_and_line(error: BaseException, controls: Mapping[str, Any]) -> str:
+    what = " ".join(f"{type(error).__name__}: {error}".split())
+    steps = list(traceback.walk_tb(error.__traceback__))
+    codes = [frame.f_code for frame, _ in steps]
+    if call.__code__ not in codes:
+        return f"{what}\nMatplotlib could not draw the result. Check the text and colours in it."
+    steps = steps[codes.index(call.__code__) + 1 :]
+    if not steps:
+        names = ", ".join(["ax", *controls])
+        return f"{what}\nThe function's arguments and the panel's controls must match: ({names})."
+    module = steps[0][0].f_globals.get("__name__")
+    own = [step for step in steps if step[0].f_globals.get("__name__") == module]
     place = traceback.StackSummary.extract(iter(own))[-1]
     return f"{what}\nIn {place.name}, line {place.lineno}: {place.line}"
-
-
-def readers_part(error: BaseException) -> TracebackType | None:
-    """The traceback from the panel's function onwards, or None if that had already returned."""
-    trace = error.__traceback__
-    while trace and trace.tb_frame.f_code is not call.__code__:
-        trace = trace.tb_next
-    return trace and trace.tb_next
 
 
 def call(draw: Any, ax: Any, settings: Mapping[str, Any]) -> Any:
@@ -55,7 +61,7 @@ def call(draw: Any, ax: Any, settings: Mapping[str, Any]) -> Any:
     return draw(ax, **settings)
 
 
-def _ways_out(controls: Mapping[str, Any]) -> str:
+def _advice(controls: Mapping[str, Any]) -> str:
     """Only what this panel has the controls for."""
     ways = []
     for name, control in controls.items():

@@ -1,7 +1,7 @@
 """A sheet as pixels: exactly, or quickly for a frame that is seen only while the hand moves.
 
 Most of Matplotlib's time goes on ticks, labels and the legend, which seldom change. A quick frame
-pastes kept pictures of them, found by how they look. An exact frame follows when the hand stops.
+pastes cached pictures of them, found by how they look. An exact frame follows when the hand stops.
 """
 
 import pickle
@@ -19,8 +19,8 @@ LOOKS = (
     "markerfacecolor markeredgecolor markeredgewidth sizes text fontproperties rotation "
     "horizontalalignment"
 )
-MOST_KEPT = 48
-_kept: dict[bytes, tuple[int, int, Array]] = {}
+CACHE_SIZE = 48
+_cache: dict[bytes, tuple[int, int, Array]] = {}
 
 
 def exact_pixels(sheet: Sheet, dpi: float) -> Array:
@@ -37,10 +37,10 @@ def quick_pixels(sheet: Sheet, dpi: float) -> Array:
 
     def paste(looks: list[Any], draw: Callable[[Any], None]) -> None:
         key = pickle.dumps([sheet.height, dpi, looks])
-        _kept[key] = _kept.pop(key) if key in _kept else _cut_out(draw, scratch)
-        if len(_kept) > MOST_KEPT:
-            del _kept[next(iter(_kept))]
-        renderer.draw_image(renderer.new_gc(), *_kept[key])
+        _cache[key] = _cache.pop(key) if key in _cache else _cut_out(draw, scratch)
+        if len(_cache) > CACHE_SIZE:
+            del _cache[next(iter(_cache))]
+        renderer.draw_image(renderer.new_gc(), *_cache[key])
 
     def paste_axis(axis: Any, _: Any) -> None:
         paste(_axis_looks(axis), partial(type(axis).draw, axis))

@@ -13,7 +13,7 @@ WIDTH, DPI = 9.6, 100  # inches; dots an inch
 PAD = 0.08  # inches of white beside a label
 
 
-class Room(NamedTuple):
+class Margins(NamedTuple):
     """The inches that labels need around and between the plots, and that the legend needs."""
 
     left: float = 0
@@ -25,8 +25,8 @@ class Room(NamedTuple):
     legend_beside: float = 0
     legend_below: float = 0
 
-    def at_least(self, other: "Room") -> "Room":
-        return Room(*map(max, self, other))
+    def at_least(self, other: "Margins") -> "Margins":
+        return Margins(*map(max, self, other))
 
 
 class Sheet:
@@ -49,21 +49,21 @@ class Sheet:
         self.figure.set_size_inches(WIDTH, self.height, forward=False)
         return _renderer(round(WIDTH * dpi), int(self.height * dpi + 1e-6), dpi, use)
 
-    def measure(self) -> Room:
+    def measure(self) -> Margins:
         """What this frame needs. Twice over, because a plot's size decides its tick labels."""
-        room, renderer = Room(), self.renderer(DPI)
+        margins, renderer = Margins(), self.renderer(DPI)
         if labels := tuple(self.legend_entries()):
             width, height = _legend_size(labels, 1)
-            room = Room(
+            margins = Margins(
                 legend_beside=width if height < self.height else np.inf,
                 legend_below=_legend_size(labels, _legend_columns(labels))[1],
             )
         for _ in range(2):
-            self.arrange(room)
-            room = room.at_least(self._labels_room(renderer))
-        return room
+            self.arrange(margins)
+            margins = margins.at_least(self._label_margins(renderer))
+        return margins
 
-    def _labels_room(self, renderer: RendererAgg) -> Room:
+    def _label_margins(self, renderer: RendererAgg) -> Margins:
         outer, inner = np.zeros(4), np.zeros(4)  # left, below, right, above
         for ax in self.figure.axes:
             if ax.get_subplotspec() and ax.get_visible():
@@ -79,36 +79,37 @@ class Sheet:
                 ]
                 outer = np.maximum(outer, np.where(is_outer, reach, 0))
                 inner = np.maximum(inner, np.where(is_outer, 0, reach))
-        outer[3] += 0.4 * bool(self.figure.get_suptitle())
+        if self.figure.get_suptitle():
+            outer[3] += 0.4
         left, below, right, above = outer + PAD
         across, between = inner[:2] + inner[2:] + 2 * PAD
-        return Room(left, right, below, above, across, between)
+        return Margins(left, right, below, above, across, between)
 
-    def arrange(self, room: Room) -> None:
+    def arrange(self, margins: Margins) -> None:
         """Put the legend on the side that leaves the plots larger."""
-        below = room._replace(below=room.below + room.legend_below)
-        beside = room._replace(right=room.right + room.legend_beside)
+        below = margins._replace(below=margins.below + margins.legend_below)
+        beside = margins._replace(right=margins.right + margins.legend_beside)
         self.legend_is_beside = self._plotted_area(beside) > self._plotted_area(below)
-        room = beside if self.legend_is_beside else below
-        width, height = self._cell(room)
+        margins = beside if self.legend_is_beside else below
+        width, height = self._cell(margins)
         most = 0.45  # of the figure for one side's labels, so that a plot always remains
         self.figure.subplots_adjust(
-            left=min(room.left / WIDTH, most),
-            right=1 - min(room.right / WIDTH, most),
-            bottom=min(room.below / self.height, most),
-            top=1 - min(room.above / self.height, most),
-            wspace=room.across / width,
-            hspace=room.between / height,
+            left=min(margins.left / WIDTH, most),
+            right=1 - min(margins.right / WIDTH, most),
+            bottom=min(margins.below / self.height, most),
+            top=1 - min(margins.above / self.height, most),
+            wspace=margins.across / width,
+            hspace=margins.between / height,
         )
 
-    def _cell(self, room: Room) -> tuple[float, float]:
+    def _cell(self, margins: Margins) -> tuple[float, float]:
         rows, columns = self.grid
-        width = (WIDTH - room.left - room.right - (columns - 1) * room.across) / columns
-        height = (self.height - room.below - room.above - (rows - 1) * room.between) / rows
+        width = (WIDTH - margins.left - margins.right - (columns - 1) * margins.across) / columns
+        height = (self.height - margins.below - margins.above - (rows - 1) * margins.between) / rows
         return max(width, 0.3), max(height, 0.3)
 
-    def _plotted_area(self, room: Room) -> float:
-        width, height = self._cell(room)
+    def _plotted_area(self, margins: Margins) -> float:
+        width, height = self._cell(margins)
         area = 0.0
         for ax in self.axes:
             shape = height / width

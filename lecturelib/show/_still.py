@@ -52,8 +52,9 @@ def _wrap(pairs: Mapping[str, str], joint: str) -> list[str]:
 
 
 def _caption(lines: list[str], hint: str) -> Array:
+    height = 0.25 * len(lines) + (0.28 if hint else 0.08)
     with styled([]):
-        strip = Figure((WIDTH, 0.25 * len(lines) + 0.2 * bool(hint) + 0.08), dpi=STILL_DPI)
+        strip = Figure((WIDTH, height), dpi=STILL_DPI)
         strip.text(0.5, 0.96, "\n".join(lines), ha="center", va="top", parse_math=False)
         strip.text(0.5, 0.02, hint, ha="center", va="bottom", size=10, color=GREY)
         canvas = FigureCanvasAgg(strip)

@@ -1,17 +1,11 @@
-// Builds a form from the fields that Python lists. All text goes in as text, never as HTML.
-
-const WAITING = "Waiting for Python. If you have restarted it, run this cell again.";
-
-function add(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
-}
+// The browser's half of a form: it builds the fields that Python lists.
 
 const BUILD = {
-  upload(box, { label, most }, send) {
+  upload(box, { label, maxBytes }, send) {
     const input = add(box, "input", { type: "file", hidden: true });
     input.onchange = async () => {
       const [file] = input.files;
-      if (file) send("upload", file.name, file.size > most ? [] : [await file.arrayBuffer()]);
+      if (file) send("upload", file.name, file.size > maxBytes ? [] : [await file.arrayBuffer()]);
       input.value = ""; // or choosing the same file again would do nothing
     };
     add(box, "button", { textContent: label, name: "upload", onclick: () => input.click() });
@@ -25,14 +19,23 @@ const BUILD = {
     select.value = chosen;
     select.onchange = () => send(name, select.value);
   },
+  entry(box, { name, value, placeholder }, send) {
+    const input = add(add(box, "label", { textContent: name }), "input", { name, value, placeholder });
+    input.onchange = () => send(name, input.value);
+  },
+  progress(box, { label, value, max }) {
+    const row = add(box, "label");
+    add(row, "progress", { value, max });
+    row.append(label);
+  },
   more(box, { label, open, fields }, send) {
     const details = add(box, "details", { open: open || box.wasOpen });
     add(details, "summary", { textContent: label, onclick: () => (box.wasOpen = !details.open) });
     const row = add(details, "div");
-    for (const field of fields) BUILD.menu(row, field, send);
+    for (const field of fields) BUILD[field.kind](row, field, send);
   },
   ticks(box, { rows }, send) {
-    const table = add(add(box, "div", { className: "lecturelib-scroll" }), "table");
+    const table = add(part(box, "scroll"), "table");
     const addRow = (tag, name, checked, words, names) => {
       const row = add(table, "tr");
       const label = add(add(row, tag), "label");
@@ -46,14 +49,14 @@ const BUILD = {
     for (const [name, ticked, words] of rows) addRow("td", name, ticked, words, [name]);
   },
   table(box, { rows }) {
-    const table = add(add(box, "div", { className: "lecturelib-scroll" }), "table");
+    const table = add(Object.assign(part(box, "scroll"), { tabIndex: 0 }), "table");
     rows.forEach((cells, n) => {
       const row = add(table, "tr");
       for (const textContent of cells) add(row, n ? "td" : "th", { textContent });
     });
   },
   text(box, { text, notice }) {
-    add(box, "p", { textContent: text, role: "status", className: notice ? "lecturelib-note" : "" });
+    add(box, "p", { textContent: text, className: notice ? "lecturelib-notice" : "" });
   },
 };
 
@@ -72,37 +75,26 @@ function download(name, bytes) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-function render({ model, el }) {
-  const box = add(el, "div", { className: "lecturelib-fields" });
-  const waiting = add(el, "p", { className: "lecturelib-note lecturelib-waiting", hidden: true });
-  waiting.textContent = WAITING;
-  let unanswered = 0;
-  const send = (name, value, buffers = []) => {
-    waiting.hidden = ++unanswered === 0;
-    model.send({ name, value }, undefined, buffers);
-  };
-  const build = () => {
-    const focused = box.contains(document.activeElement) && document.activeElement.name;
-    const scrollTop = box.querySelector(".lecturelib-scroll")?.scrollTop;
-    box.replaceChildren();
-    for (const field of model.get("fields")) BUILD[field.kind](box, field, send);
-    box.querySelector(".lecturelib-scroll")?.scrollTo(0, scrollTop);
-    [...box.querySelectorAll("[name]")].find(({ name }) => name === focused)?.focus();
-  };
-  model.on("change:fields", () => unanswered || build());
-  model.on("msg:custom", (message, buffers) => {
-    if (message.outdated) markLaterOutputs(el);
-    if (message.file && unanswered) download(message.file, buffers[0]);
-    if (message.done && (unanswered = Math.max(unanswered - 1, 0)) === 0) {
-      waiting.hidden = true;
-      build();
-    }
-  });
-  // Or JupyterLab would take these keys, to move between cells.
-  box.addEventListener("keydown", (event) => {
-    if (!event.shiftKey && !event.ctrlKey && !event.metaKey) event.stopPropagation();
-  });
-  build();
-}
+class Form extends Link {
+  constructor(options) {
+    super(options);
+    this.fields = part(this.box, "fields", "fieldset");
+    this.box.toggleAttribute("data-has-still", this.setup.has_still);
+  }
 
-export default { render };
+  receive(state, request) {
+    if (state.revision !== (this.revision ?? state.revision)) markLaterOutputs(this.box);
+    this.revision = state.revision;
+    if (request?.name === "download" && state.file) download(...state.file);
+    if (this.waiting) return; // or a field that the reader has changed since would jump back
+    const { fields } = this;
+    const focused = fields.contains(document.activeElement) && document.activeElement.name;
+    const scrollTop = fields.querySelector(".lecturelib-scroll")?.scrollTop;
+    const send = (name, value, buffers) => this.send({ name, value }, { buffers });
+    fields.replaceChildren();
+    for (const field of state.fields) BUILD[field.kind](fields, field, send);
+    fields.querySelector(".lecturelib-scroll")?.scrollTo(0, scrollTop);
+    [...fields.querySelectorAll("[name]")].find(({ name }) => name === focused)?.focus();
+    if (request) this.spoken.textContent = state.fields.map(({ text }) => text ?? "").join(" ");
+  }
+}

@@ -1,41 +1,17 @@
-// The browser's half of a live panel. It holds the controls, asks the kernel for one frame at a
-// time, and says so when the picture is not theirs. All text goes in as text, never as HTML.
+// The browser's half of a live panel. It holds the controls, and asks for one frame at a time.
 
 const REST_MS = 200; // of stillness, before the quick frame is replaced by a sharp one
-const DIM_MS = 600; // of waiting, before the old picture fades
-const TELL_MS = 2000; // of waiting, before the panel says why
 const TRAIN_MS = 100; // between stages of training
-const WAITING =
-  "Waiting for Python. The picture will follow when it is free. " +
-  "If you have restarted it, run the cells again.";
-const RESTARTED =
-  "Python was restarted or shut down, so this panel has stopped. " +
-  "Run the cells again: Run ▸ Run All Cells, or reload the page if it has no such menu.";
-const CUT_OFF =
-  "The connection to Jupyter is lost, so this panel has stopped. " +
-  "Start Jupyter if it is not running, reload this page, and run the cells again.";
-
-function add(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
-}
-
-const part = (parent, name, tag = "div") => add(parent, tag, { className: `lecturelib-${name}` });
-
-async function inflate(bytes) {
-  const { readable, writable } = new DecompressionStream("deflate");
-  const [reader, writer] = [readable.getReader(), writable.getWriter()];
-  writer.write(bytes);
-  writer.close();
-  const chunks = [];
-  for (let next; !(next = await reader.read()).done; ) chunks.push(next.value);
-  const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-  chunks.reduce((at, chunk) => (whole.set(chunk, at), at + chunk.length), 0);
-  return whole.buffer;
-}
+const REACH = { mouse: 22, touch: 36 }; // pixels from the pointer to the point that it picks
+const POINT_KEYS = {
+  n: "next", p: "previous", ArrowLeft: "left", ArrowRight: "right", ArrowUp: "up", ArrowDown: "down",
+  "+": "add +1", "=": "add +1", "-": "add −1", r: "relabel", Delete: "delete", Backspace: "delete",
+};
 
 // Plain pixels, not an image: Chromium caches decoded images, and a long drag took a gigabyte.
 async function unpack({ runs, size }) {
-  const words = new Uint32Array(await inflate(runs));
+  const inflated = new Response(runs).body.pipeThrough(new DecompressionStream("deflate"));
+  const words = new Uint32Array(await new Response(inflated).arrayBuffer());
   const image = new ImageData(...size);
   const pixels = new Uint32Array(image.data.buffer);
   for (let run = 0, at = 0, count = words.length / 2; run < count; run++) {
@@ -45,52 +21,42 @@ async function unpack({ runs, size }) {
   return image;
 }
 
-class Panel {
-  constructor(model, el) {
-    this.model = model;
-    this.form = model.get("form");
-    this.choices = { ...model.get("reply").choices }; // where the controls are
+class Panel extends Link {
+  constructor(options) {
+    super(options);
+    this.choices = {}; // where the controls are
     this.gestures = []; // made since the last request
     this.changed = false; // since the last request
-    this.asked = null; // the request that has no reply yet
-    this.walk = null; // the slider that is playing or training, and its goal
+    this.playing = null; // the slider that is playing or training, and its goal
     this.timers = {};
     this.updaters = []; // each makes one control show the present state
     this.frames = 0;
     this.showing = Promise.resolve();
 
-    this.box = part(el, "panel");
     this.controls = part(this.box, "controls", "fieldset");
     this.stage = part(this.box, "stage");
-    this.stage.style.aspectRatio = this.form.shape;
-    this.canvas = add(this.stage, "canvas", { role: "img", ariaLabel: this.form.alt });
+    this.stage.style.aspectRatio = this.setup.shape;
+    this.canvas = add(this.stage, "canvas", { role: "img", ariaLabel: this.setup.alt || "Picture" });
     this.footer = part(this.box, "footer");
     for (const name of ["numbers", "printed", "notice"]) this[name] = part(this.footer, name);
-    this.status = part(this.box, "status");
-    this.notice.role = this.status.role = "status";
+    this.printed.tabIndex = this.notice.tabIndex = 0; // they may scroll
     this.addControls();
+    this.watchPage();
   }
 
   // Controls
 
   addControls() {
-    const { controls, trains } = this.form;
+    const { controls, trains } = this.setup;
     this.clock = trains ? controls[0] : null;
-    this.reached = this.clock && this.choices[this.clock.name]; // the last stage that is trained
+    this.reached = this.clock?.start; // the last stage that is trained
     for (const control of controls) {
-      if (control.kind === "points") this.addTools(control.tools);
+      if (control.kind === "points") this.addPoints(control);
       else if (control === this.clock) this.addPlay(control, "train", TRAIN_MS);
       else if (control.seconds) this.addPlay(control, "play", 1000 * control.seconds);
       if (control.names) this.addChoice(control);
     }
     add(this.controls, "button", { textContent: "reset", onclick: () => this.reset() });
-    // Or JupyterLab would take the arrow keys, to fold headings and to move between cells.
-    this.controls.addEventListener("keydown", (event) => {
-      if (/^(Arrow.*|Home|End| |Enter)$/.test(event.key) && !event.shiftKey && !event.ctrlKey) {
-        event.stopPropagation();
-      }
-    });
-    this.update();
   }
 
   addChoice(control) {
@@ -117,11 +83,11 @@ class Panel {
     this.choices[control.name] = index;
     if (this.clock) {
       const { name } = this.clock;
-      const goal = control === this.clock ? index : (this.walk?.goal ?? this.choices[name]);
+      const goal = control === this.clock ? index : (this.playing?.goal ?? this.choices[name]);
       if (control !== this.clock) this.reached = 0;
       this.choices[name] = Math.min(goal, this.reached);
-      this.walk = goal > this.reached ? { name, goal, pause: TRAIN_MS } : null;
-    } else if (this.walk?.name === control.name) this.walk = null;
+      this.playing = goal > this.reached ? { name, goal, pause: TRAIN_MS } : null;
+    } else if (this.playing?.name === control.name) this.playing = null;
     this.change();
   }
 
@@ -129,22 +95,22 @@ class Panel {
     const button = part(this.controls, "play", "button");
     const goal = names.length - 1;
     button.onclick = () => {
-      this.walk = this.walk?.name === name ? null : { name, goal, pause };
-      if (this.walk && this.choices[name] === goal) this.choices[name] = -1;
-      if (this.walk) this.step();
+      this.playing = this.playing?.name === name ? null : { name, goal, pause };
+      if (this.playing && this.choices[name] === goal) this.choices[name] = -1;
+      if (this.playing) this.step();
       else this.update();
     };
-    this.updaters.push(() => (button.textContent = this.walk?.name === name ? "stop" : word));
+    this.updaters.push(() => (button.textContent = this.playing?.name === name ? "stop" : word));
   }
 
   step() {
-    if (!this.walk) return;
-    const index = ++this.choices[this.walk.name];
-    if (index >= this.walk.goal) this.walk = null;
+    if (!this.playing) return;
+    const index = ++this.choices[this.playing.name];
+    if (index >= this.playing.goal) this.playing = null;
     this.change();
   }
 
-  addTools(tools) {
+  addPoints({ tools, keys }) {
     const { canvas } = this;
     const row = part(this.controls, "tools");
     canvas.dataset.tool = "move";
@@ -164,13 +130,27 @@ class Panel {
       this.change();
     };
     canvas.onpointerdown = (event) => {
-      if (event.button !== 0 || this.controls.disabled || !this.plot) return;
+      if (event.button !== 0 || !event.isPrimary || this.stopped || !this.plot) return;
       canvas.setPointerCapture(event.pointerId);
-      held = { id: Math.random(), tool: canvas.dataset.tool, down: this.placeInPlot(event) };
+      const reach = (REACH[event.pointerType] ?? REACH.mouse) / canvas.getBoundingClientRect().width;
+      held = { id: Math.random(), tool: canvas.dataset.tool, down: this.placeInPlot(event), reach };
       report(event);
     };
-    canvas.onpointermove = (event) => held && report(event);
-    canvas.addEventListener("lostpointercapture", () => (held = null));
+    canvas.onpointermove = (event) => held && event.isPrimary && report(event);
+    canvas.addEventListener("lostpointercapture", (event) => event.isPrimary && (held = null));
+
+    // The role makes a screen reader pass the keys on.
+    Object.assign(canvas, { tabIndex: 0, role: "application" });
+    canvas.ariaLabel += ` ${keys}`;
+    this.ring = part(this.stage, "ring");
+    part(this.stage, "keys").textContent = keys;
+    canvas.onkeydown = (event) => {
+      const key = POINT_KEYS[event.key] ?? POINT_KEYS[event.key.toLowerCase()];
+      if (!key || event.ctrlKey || event.metaKey || event.altKey || this.stopped) return;
+      event.preventDefault();
+      this.gestures.push({ key, fine: event.shiftKey });
+      this.change();
+    };
   }
 
   // As fractions of the first plot from its bottom left, in the frame that the reader sees.
@@ -185,11 +165,11 @@ class Panel {
   }
 
   reset() {
-    for (const { name, names, start } of this.form.controls) if (names) this.choices[name] = start;
+    for (const { name, names, start } of this.setup.controls) if (names) this.choices[name] = start;
     if (this.canvas.dataset.tool) this.canvas.dataset.tool = "move";
     this.reached = this.clock?.start;
-    this.walk = null;
-    this.gestures.push({ id: 0, tool: "reset", down: [0, 0], now: [0, 0] });
+    this.playing = null;
+    this.gestures.push({ key: "reset" });
     this.change();
   }
 
@@ -204,44 +184,38 @@ class Panel {
     this.timers[name] = setTimeout(action, ms);
   }
 
-  cancel(...names) {
-    for (const name of names) {
-      clearTimeout(this.timers[name]);
-      delete this.timers[name];
-    }
-  }
-
   change() {
-    this.changed = true;
-    this.cancel("step");
+    this.changed = this.unspoken = true;
+    clearTimeout(this.timers.step);
     this.update();
-    this.ask();
+    if (!this.waiting) this.ask();
   }
 
   // With nothing changed, this asks for the sharp frame.
   ask() {
-    if (this.controls.disabled) return;
-    this.cancel("rest");
+    const { size, sharpness } = this;
+    if (!size) return;
+    clearTimeout(this.timers.rest);
     delete this.canvas.dataset.resting;
-    if (this.changed && !this.timers.dim) {
-      this.later("dim", DIM_MS, () => this.say(""));
-      this.later("tell", TELL_MS, () => this.say(WAITING));
-    }
-    if (this.asked || !this.size) return;
-    this.asked = {
-      ticket: String(Math.random()),
-      choices: { ...this.choices },
-      gestures: this.gestures.splice(0).map((gesture) => ({ ...gesture })),
-      size: this.size,
-      sharpness: this.sharpness,
-      resting: !this.changed,
-    };
+    const resting = (this.atRest = !this.changed);
+    const gestures = this.gestures.splice(0).map((gesture) => ({ ...gesture }));
     this.changed = false;
-    try {
-      this.model.send(this.asked);
-    } catch {
-      this.stop(RESTARTED);
-    }
+    this.send({ choices: { ...this.choices }, gestures, size, sharpness, resting }, { quiet: resting });
+  }
+
+  watchPage() {
+    const { signal } = this;
+    const onResize = () => requestAnimationFrame(() => this.measure());
+    const sizes = new ResizeObserver(onResize);
+    sizes.observe(this.stage);
+    sizes.observe(this.footer);
+    signal.addEventListener("abort", () => sizes.disconnect());
+    addEventListener("resize", onResize, { signal }); // zooming may change only the sharpness
+    // A button or a cell may read these settings, so a change that is held back must go first.
+    const flush = ({ target, key }) => {
+      if (this.changed && (key === "Enter" || !this.box.contains(target))) this.ask();
+    };
+    for (const name of ["click", "keydown"]) addEventListener(name, flush, { capture: true, signal });
   }
 
   measure() {
@@ -258,34 +232,38 @@ class Panel {
   }
 
   restSoon() {
+    this.atRest = false;
     delete this.canvas.dataset.resting;
-    this.later("rest", REST_MS, () => (this.asked ? this.restSoon() : this.ask()));
+    this.later("rest", REST_MS, () => this.waiting || this.ask());
   }
 
-  receive(reply) {
-    const request = reply.ticket === this.asked?.ticket ? this.asked : null;
-    if (request) {
-      this.asked = null;
-      this.cancel("dim", "tell");
-      if (this.clock && !this.changed) {
-        this.reached = Math.max(this.reached, reply.choices[this.clock.name]);
-      }
-      if (reply.failed && !this.changed) this.walk = null;
-      // The kernel starts on the next frame while this one is unpacked.
-      if (this.changed) this.ask();
-      else if (!request.resting) this.restSoon();
-      if (this.walk && !this.asked && !request.resting) {
-        this.later("step", this.walk.pause, () => this.step());
-      }
-    } else if (!this.asked && !this.changed) {
-      this.choices = { ...reply.choices }; // another view of this panel moved it
+  receive(state, request) {
+    if (this.stopped) Object.assign(this, { playing: null, gestures: [], changed: false });
+    const settled = !this.changed && !this.waiting;
+    if (settled) this.choices = { ...state.choices }; // another view may have moved them
+    if (settled && this.clock) this.reached = Math.max(this.reached, this.choices[this.clock.name]);
+    if (settled && state.failed) this.playing = null;
+    // The kernel starts on the next frame while this one is unpacked.
+    if (this.changed && !this.waiting) this.ask();
+    if (settled && request && !request.resting) {
+      this.restSoon();
+      if (this.playing) this.later("step", this.playing.pause, () => this.step());
     }
     this.update();
-    const image = unpack(reply);
-    this.showing = this.showing.then(async () => this.show(reply, await image, request));
+    const image = unpack(state);
+    const show = async () => this.show(state, await image, request);
+    this.showing = this.showing.then(show, show);
   }
 
-  show(reply, image, request) {
+  // Shift+Enter scrolls to the next cell, which leaves the controls above the window.
+  reveal() {
+    const next = this.box.closest(".jp-Cell")?.nextElementSibling;
+    if (!next?.matches(".jp-mod-active")) return;
+    const { top, bottom } = next.getBoundingClientRect();
+    if (bottom > 0 && top < innerHeight) this.box.scrollIntoView({ block: "nearest" });
+  }
+
+  show(state, image, request) {
     const { canvas, numbers } = this;
     if (canvas.width !== image.width || canvas.height !== image.height) {
       Object.assign(canvas, { width: image.width, height: image.height });
@@ -295,71 +273,23 @@ class Panel {
     Object.assign(canvas.style, { width, height, maxWidth: "101%", maxHeight: "101%" });
     canvas.getContext("2d").putImageData(image, 0, 0);
     numbers.replaceChildren();
-    for (const [name, value] of reply.numbers) {
+    for (const [name, value] of state.numbers) {
       add(add(numbers, "span", { textContent: `${name}: ` }), "b", { textContent: value });
     }
-    this.printed.textContent = reply.printed;
-    this.notice.textContent = reply.notice;
-    this.notice.classList.toggle("lecturelib-failed", reply.failed);
-    this.plot = reply.plot;
-    if (request && !this.controls.disabled) this.say(null);
-    if (request?.resting && !this.asked && !this.timers.rest) canvas.dataset.resting = "";
+    this.printed.textContent = state.printed;
+    this.notice.textContent = state.notice;
+    this.notice.classList.toggle("lecturelib-failed", state.failed);
+    this.plot = state.plot;
+    const { place, words } = state.selected ?? {};
+    if (this.ring) this.ring.style.cssText = place ? `--x: ${place[0]}; --y: ${place[1]}` : "opacity: 0";
     canvas.dataset.frame = ++this.frames;
-  }
-
-  // The kernel
-
-  // Fade the picture, with this text over it. With null, bring it back.
-  say(text) {
-    this.box.toggleAttribute("data-stale", text !== null);
-    this.status.textContent = text ?? "";
-  }
-
-  stop(reason) {
-    this.cancel(...Object.keys(this.timers));
-    Object.assign(this, { asked: null, walk: null, gestures: [], changed: false });
-    this.choices = { ...this.model.get("reply").choices };
-    this.controls.disabled = true;
-    this.update();
-    if (this.status.textContent !== RESTARTED) this.say(reason);
-  }
-
-  // Only JupyterLab and Voilà show their kernel. Elsewhere, WAITING has to serve.
-  watch(kernel) {
-    const onStatus = () => /restarting|dead/.test(kernel.status) && this.stop(RESTARTED);
-    const onConnection = () => {
-      if (kernel.connectionStatus !== "connected") return this.stop(CUT_OFF);
-      if (this.status.textContent !== CUT_OFF) return;
-      this.controls.disabled = false;
-      this.change();
-    };
-    const onDisposal = () => this.stop(RESTARTED);
-    const links = [
-      [kernel?.statusChanged, onStatus],
-      [kernel?.connectionStatusChanged, onConnection],
-      [kernel?.disposed, onDisposal],
-    ];
-    for (const [signal, listener] of links) signal?.connect(listener);
-    return () => links.forEach(([signal, listener]) => signal?.disconnect(listener));
+    if (this.frames === 1) this.reveal();
+    if (!request?.resting || !this.atRest || this.requests.length) return;
+    canvas.dataset.resting = "";
+    if (!this.unspoken || this.playing) return;
+    this.unspoken = false;
+    const point = document.activeElement === canvas && words;
+    const news = [point, ...state.numbers.map((pair) => pair.join(": ")), state.notice];
+    this.spoken.textContent = news.filter(Boolean).join(". ");
   }
 }
-
-function render({ model, el }) {
-  const panel = new Panel(model, el);
-  model.on("change:reply", () => panel.receive(model.get("reply")));
-  panel.receive(model.get("reply"));
-  const unwatch = panel.watch(model.widget_manager?.kernel);
-  const onResize = () => requestAnimationFrame(() => panel.measure());
-  const sizes = new ResizeObserver(onResize);
-  sizes.observe(panel.stage);
-  sizes.observe(panel.footer);
-  addEventListener("resize", onResize); // zooming changes the sharpness, and not always the size
-  return () => {
-    unwatch();
-    sizes.disconnect();
-    removeEventListener("resize", onResize);
-    panel.cancel(...Object.keys(panel.timers));
-  };
-}
-
-export default { render };

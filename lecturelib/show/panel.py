@@ -14,10 +14,10 @@ from lecturelib._common.files import write_whole
 from lecturelib.errors import NotSeparableError
 from lecturelib.show._drawing import Drawing, Frame, Painter, styled
 from lecturelib.show._live import LivePanel
-from lecturelib.show._notices import readers_part
+from lecturelib.show._notices import PanelError, describe
+from lecturelib.show._sheet import WIDTH
 from lecturelib.show._still import STILL_DPI, display_still
-from lecturelib.show.actions import display_live
-from lecturelib.show.controls import Control
+from lecturelib.show.controls import Control, Slider
 from lecturelib.show.points import Points
 
 PART_OF_THE_LESSON = (NotSeparableError,)  # shown as a notice, even at the start
@@ -33,7 +33,6 @@ class Panel:
     """
 
     _trains = False
-    _live: LivePanel | None = None
 
     def __init__(
         self,
@@ -57,31 +56,30 @@ class Panel:
         self.alt = alt
         self.controls = controls
         self._height = positive("height", height)
-        self._painter = Painter(
-            draw, controls, (1, axes) if isinstance(axes, int) else axes, three_d
-        )
+        self._settings = {name: control.start for name, control in controls.items()}
+        grid = (1, axes) if isinstance(axes, int) else axes
+        self._painter = Painter(draw, controls, grid, three_d)
 
     @property
     def settings(self) -> dict[str, Any]:
         """Where the controls are now, in the panel as it was last displayed."""
-        starts = {name: control.start for name, control in self.controls.items()}
-        return dict(self._live.drawing.settings) if self._live else starts
+        return dict(self._settings)
 
     def render(self, **settings: Any) -> Frame:
         """Draw the given settings, with the rest at their starts. Errors are raised."""
         drawing = self._draw(settings)
         print(drawing.printed, end="")
-        return drawing.frame(drawing.room())
+        return drawing.frame(drawing.margins())
 
     def sweep(self, settings: Iterable[Mapping[str, Any]]) -> Iterator[Frame]:
         """A frame for each of these settings, with the plots held in one place, as for a film.
 
         Classes that cannot be separated give a notice, as on screen. Other errors are raised.
         """
-        room = self._draw({}, PART_OF_THE_LESSON).room()
+        margins = self._draw({}, PART_OF_THE_LESSON).margins()
         for setting in settings:
             drawing = self._draw(setting, PART_OF_THE_LESSON)
-            yield drawing.frame(room.at_least(drawing.room()))
+            yield drawing.frame(margins.at_least(drawing.margins()))
 
     def save(self, path: str | os.PathLike[str], **settings: Any) -> None:
         """Write the picture at these settings to a .png, .pdf or .svg file."""
@@ -91,7 +89,7 @@ class Panel:
         if not path.parent.is_dir():
             raise FileNotFoundError(f"There is no folder {str(path.parent)!r}. Make it first.")
         drawing, file = self._draw(settings), io.BytesIO()
-        if notice := drawing.frame(drawing.room()).notice:
+        if notice := drawing.frame(drawing.margins()).notice:
             warnings.warn(notice, stacklevel=2)
         with styled([]):
             drawing.sheet.figure.savefig(file, format=kind, dpi=STILL_DPI)
@@ -104,27 +102,44 @@ class Panel:
             raise ValueError(f"There is no control {min(unknown)!r}, only {list(self.controls)}.")
         return self._painter.draw(settings, self._height, explain)
 
-    def _start(self) -> tuple[Frame, LivePanel | None]:
+    def _start(self) -> LivePanel:
         drawing = self._draw({}, PART_OF_THE_LESSON)
-        room = drawing.room()
-        frame = drawing.frame(room, STILL_DPI)
-        if not self.controls:
-            return frame, None
-        return frame, LivePanel(
-            self._painter, drawing, room, frame, alt=self.alt, trains=self._trains
-        )
+        margins = drawing.margins()
+        live = LivePanel(self._painter, drawing, margins, drawing.frame(margins, STILL_DPI))
+        self._settings = live.settings  # and no more, since IPython keeps each cell's result
+        return live
 
     def _ipython_display_(self) -> None:
         try:
-            frame, self._live = self._start()
+            live = self._start()
         except Exception as error:
             if (shell := get_ipython()) is None:
                 raise
-            # Left to IPython, the traceback would begin in our code, and end with this object.
-            trace = readers_part(error) or error.__traceback__
-            shell.showtraceback((type(error), error.with_traceback(trace), trace), tb_offset=0)
+            notice = PanelError(describe(error, self.controls, self._settings))
+            shell.showtraceback((PanelError, notice, None))
             return
         # Two outputs: a still that shows with no kernel, and the widget, which hides it.
-        display_still(frame, self.controls, self.alt)
-        if self._live:
-            display_live(self._live, "panel")
+        display_still(live.frame, self.controls, self.alt)
+        if self.controls:
+            controls = [{"name": name} | c._describe() for name, c in self.controls.items()]
+            shape = WIDTH / self._height
+            live.display("panel", controls=controls, shape=shape, alt=self.alt, trains=self._trains)
+
+
+class TrainingPanel(Panel):
+    """A `Panel` whose first control, a `Slider`, says how far to train. It has a train/stop button.
+
+    `draw` should keep its runs, so that one more notch of that slider is quick. The panel never
+    asks for more than one new notch at a time: it steps to wherever the slider is put, and when
+    another control changes it steps there again from the start.
+    """
+
+    _trains = True  # panel.js does the stepping
+
+    def __init__(self, draw: Callable[..., Any], /, **options: Any) -> None:
+        super().__init__(draw, **options)
+        controls = list(self.controls.values())
+        if not controls or not isinstance(controls[0], Slider):
+            raise ValueError("A TrainingPanel's first control must be a Slider of training steps.")
+        if not all(isinstance(control, Control) for control in controls):
+            raise ValueError("A TrainingPanel cannot have Points. Use sliders and menus.")

@@ -11,11 +11,12 @@ from pandas.api.types import is_numeric_dtype
 
 from lecturelib.io import Table, read_frame, read_table
 from lecturelib.show import _columns
-from lecturelib.show._form import Field, Form, collecting, menu, one_change_at_a_time, text
-from lecturelib.show._source import Source
-from lecturelib.show.actions import display_form
+from lecturelib.show._link import one_at_a_time
+from lecturelib.show._upload import TableFile
+from lecturelib.show.forms import Field, Form, collecting_warnings, menu, text
 
-MOST_CLASSES = 100  # each pair of them needs an SVM of its own
+MAX_CLASSES = 100  # each pair of them needs an SVM of its own
+IF_LARGE = "Put it in the notebook's folder, and write its name between the quotes of TablePicker."
 
 
 class Results(SimpleNamespace):
@@ -29,7 +30,7 @@ class Results(SimpleNamespace):
 
 
 class TablePicker:
-    """A form that starts on the file `path`. The keywords are those of `read_table`.
+    """A form that starts on the file `path`, with the column `target` as the one to predict.
 
     A new picker on the same path takes over the last one's upload and choices, so that running a
     notebook again does not lose them.
@@ -37,23 +38,16 @@ class TablePicker:
 
     _last: ClassVar["TablePicker | None"] = None
 
-    def __init__(
-        self,
-        path: str | os.PathLike[str],
-        target: str | None = None,
-        *,
-        header_row: int | None = None,
-        decimal: str | None = None,
-        sheet: str | None = None,
-    ) -> None:
+    def __init__(self, path: str | os.PathLike[str], target: str | None = None) -> None:
         self._path, self._first_target = Path(path).absolute(), target or ""
-        self._source = Source(self._path, dict(header_row=header_row, decimal=decimal, sheet=sheet))
+        self._file = TableFile(self._path)
         self._target, self._task = "", ""
         self._ticks: dict[str, bool] = {}  # those that the reader has changed
         self._data, self._chosen = Results(), dict[str, Any]()
-        self._form = Form(self._act)
-        with one_change_at_a_time:
-            if (last := TablePicker._last) and last._path == self._path:
+        self._form = Form(self._on_change)
+        with one_at_a_time:
+            last = TablePicker._last
+            if last and last._path == self._path:
                 self._take_over(last)
             self._read()
             self._update()
@@ -79,20 +73,20 @@ class TablePicker:
         """The target and the chosen columns of numbers, as `read_table` gives them."""
         if self.data.texts:
             warnings.warn(f"A Table holds no text. Left out: {self.data.texts}.", stacklevel=2)
-        with self._source.reading() as path, collecting([]):  # the form has shown them
-            return read_table(
-                path, self._target, features=self.data.numbers, **self._source.options
-            )
+        with (
+            self._file.reading(IF_LARGE) as path,
+            collecting_warnings([]),
+        ):  # the form has shown them
+            return read_table(path, self._target, features=self.data.numbers, **self._file.options)
 
     def _take_over(self, last: "TablePicker") -> None:
-        last._source.options |= self._source.options
-        self._source, self._data, self._chosen = last._source, last._data, last._chosen
+        self._file, self._data, self._chosen = last._file, last._data, last._chosen
         self._task, self._ticks = last._task, last._ticks
         self._target = last._target if last._first_target == self._first_target else ""
-        last._form.act = self._act  # a change may still be on its way
+        self._form = last._form  # a change may still be on its way to it
+        self._form.on_change = self._on_change
 
-    def _act(self, name: str, value: Any) -> None:
-        before = self._data
+    def _on_change(self, name: str, value: Any) -> None:
         if name == "ticks":
             self._ticks |= value
         elif name == "task":
@@ -101,70 +95,91 @@ class TablePicker:
             self._target, self._task = value, ""
         else:
             if name == "upload":
-                self._source.upload(*value)
+                self._file.upload(*value)
                 self._target, self._ticks = "", {}
             else:
-                self._source.choose(name, value)
+                self._file.choose(name, value)
             self._task = ""
             self._read()
         self._update()
-        if self._data is not before:
-            self._form.send({"outdated": True})
 
     def _read(self) -> None:
         self._frame, self._notes, self._summary = pd.DataFrame(), list[str](), ""
         try:
-            with self._source.reading() as path, collecting(self._notes):
-                self._frame = read_frame(path, **self._source.options)
+            with self._file.reading(IF_LARGE) as path, collecting_warnings(self._notes):
+                self._frame = read_frame(path, **self._file.options)
         except ValueError as error:
             self._summary = str(error)
-        self._objections = {name: _columns.objection(c) for name, c in self._frame.items()}
+        self._reasons = {name: _columns.reason_to_leave_out(c) for name, c in self._frame.items()}
+
+    def _default_target(self) -> str:
+        """The one asked for, or else the last column that is not an id, a name or a date."""
+        if self._first_target in self._frame:
+            return self._first_target
+        usable = [
+            n for n, c in self._frame.items() if not self._reasons[n] or _columns.stray_text(c)
+        ]
+        return (usable or list(self._frame))[-1]
 
     def _update(self) -> None:
-        names, chosen = list(self._frame), {}
-        if names:
-            if self._target not in names:
-                self._target = self._first_target if self._first_target in names else names[-1]
-                self._task = ""
-            guess = "classify" if _columns.holds_classes(self._frame[self._target]) else "regress"
+        chosen, revision = {}, self._form.state.get("revision", 0)
+        if not self._frame.empty:
+            if self._target not in self._frame:
+                self._target, self._task = self._default_target(), ""
+            target = self._frame[self._target]
+            self._copies = [n for n, c in self._frame.items() if _columns.copies(c, target)]
+            guess = "classify" if _columns.holds_classes(target) else "regress"
             self._task = self._task or guess
             try:
                 chosen = self._choose()
             except ValueError as error:
-                self._summary = f"{self._source.name}: {error}"
+                self._summary = f"{self._file.name}: {error}"
         if not _same(chosen, self._chosen):
             vars(self._data).clear()
             self._chosen, self._data = chosen, Results(**chosen)
-        self._form.fields = self._fields()
+            revision += 1
+        self._form.update(self._fields(), revision=revision)
+
+    def _objection(self, name: str) -> str:
+        return "a copy of the target" if name in self._copies else self._reasons[name]
 
     def _is_ticked(self, name: str) -> bool:
-        return name != self._target and self._ticks.get(name, not self._objections[name])
+        return name != self._target and self._ticks.get(name, not self._objection(name))
 
     def _choose(self) -> dict[str, Any]:
         target, features = self._target, list(filter(self._is_ticked, self._frame))
         rows = self._frame[self._frame[target].notna()]
+        if self._frame.shape[1] == 1:
+            raise ValueError("It has only one column. If it should have more, set sep.")
+        if stray := _columns.stray_text(rows[target]):
+            raise ValueError(
+                f"{target} is numbers, but for {stray!r}. If that marks a missing value, add it to "
+                "gaps. Otherwise choose another target."
+            )
         if not self.classify and not is_numeric_dtype(rows[target]):
             raise ValueError(f"{target} is text. Classify it, or choose another target.")
         X, t = _columns.as_features(rows[features]), _columns.as_target(rows[target], self.classify)
         if (values := t.nunique()) < 2:
             raise ValueError(f"{target} is the same in every row. Choose another target.")
-        if self.classify and values > MOST_CLASSES:
+        if self.classify and values > MAX_CLASSES:
             raise ValueError(
-                f"{target} has {values:,} classes, and the limit is {MOST_CLASSES}. "
+                f"{target} has {values:,} classes, and the limit is {MAX_CLASSES}. "
                 "Choose another target, or if it is an amount, the task regress."
             )
         if not (X.nunique(dropna=False) > 1).any():
             raise ValueError("Tick at least one feature that is not the same in every row.")
         what = f"with {values} classes" if self.classify else "an amount"
         self._summary = (
-            f"{self._source.name}: {len(X):,} rows, {len(features)} feature(s). "
+            f"{self._file.name}: {len(X):,} rows, {len(features)} feature(s). "
             f"The target is {target!r}, {what}."
         )
         if lacking := len(self._frame) - len(rows):
             self._summary += f" Left out {lacking:,} row(s) whose target is empty or NA."
+        if copies := [name for name in self._copies if name not in (target, *features)]:
+            self._summary += f" Left out, as a copy of the target: {', '.join(copies)}."
         numbers = [name for name in features if is_numeric_dtype(X[name])]
         texts = [name for name in features if not is_numeric_dtype(X[name])]
-        title = f"{target} in {self._source.name}"
+        title = f"{target} in {self._file.name}"
         return dict(X=X, t=t, classify=self.classify, title=title, numbers=numbers, texts=texts)
 
     def _column_rows(self) -> list[tuple[str, bool, str]]:
@@ -173,11 +188,12 @@ class TablePicker:
             if self._is_ticked(name):
                 rows.append((name, True, _columns.treatment(column)))
             elif name != self._target:
-                rows.append((name, False, f"left out: {self._objections[name] or 'your choice'}"))
+                rows.append((name, False, f"left out: {self._objection(name) or 'your choice'}"))
         return rows
 
     def _fields(self) -> list[Field]:
-        fields = self._source.fields("upload a table", in_trouble=self._frame.empty)
+        needs_options = self._frame.shape[1] < 2 or any("gaps" in n for n in self._notes)
+        fields = self._file.fields("upload a table", show_options=needs_options)
         if not self._frame.empty:
             fields += [
                 menu("target", list(self._frame), self._target),
@@ -190,7 +206,10 @@ class TablePicker:
     def _ipython_display_(self) -> None:
         rows = [f"  {name}: {what}" for name, _, what in self._column_rows()]
         shown = rows if len(rows) <= 20 else []
-        display_form([self._form], "\n".join([self._summary, *shown, *self._notes]))
+        hint = (
+            "[upload a table]  Run this cell to get the form. When it was last run, it began with"
+        )
+        self._form.display_with_still("\n".join([hint, self._summary, *shown, *self._notes]))
 
 
 def _same(new: dict[str, Any], old: dict[str, Any]) -> bool:

@@ -1,6 +1,6 @@
-"""Plots of data and of fitted classifiers. Each draws on the axes it is given, and never fits."""
+"""Plots of data and of fitted models. Each draws on the axes it is given, and never fits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,10 +15,12 @@ from numpy.typing import ArrayLike
 from lecturelib._common.checks import Array
 from lecturelib.kernels import Gaussian
 from lecturelib.show.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY
+from lecturelib.svm import SVClassifier
 
 CLASS_LOOKS = [(ORANGE, "s"), (BLUE, "o"), (GREEN, "^"), (PURPLE, "D"), (SKY, "v"), (GREY, "P")]
 BANDS = [(-np.inf, -1, "#F6DCC8"), (-1, 0, "#FCF2EA"), (0, 1, "#EBF4F9"), (1, np.inf, "#CCE3F0")]
-GRID = 120  # samples of y(x) along each axis
+GRID = 120  # samples of y(x) along each axis, for regions
+SAMPLES = 400  # and for a curve
 
 
 def padded_limits(values: Array) -> tuple[float, float]:
@@ -72,13 +74,13 @@ def plot_regions(ax: Axes, model: Any, *, margins: bool = True) -> None:
             ax.add_artist(PathPatch(Path(corners, codes), fc=colour, lw=0, aa=False, zorder=0))
 
     look: dict[str, Any] = {"color": BLACK, "zorder": 2}
-    ax.add_artist(Line2D(*level_lines(x1, x2, y, [0]), lw=2.5, label="boundary y = 0", **look))
+    ax.add_artist(Line2D(*_level_lines(x1, x2, y, [0]), lw=2.5, label="boundary y = 0", **look))
     if margins:
-        edges = level_lines(x1, x2, y, [-1, 1])
+        edges = _level_lines(x1, x2, y, [-1, 1])
         ax.add_artist(Line2D(*edges, lw=1.2, ls="--", label="margin y = ±1", **look))
 
 
-def level_lines(x1: Array, x2: Array, y: Array, levels: Sequence[float]) -> Array:
+def _level_lines(x1: Array, x2: Array, y: Array, levels: Sequence[float]) -> Array:
     """The two coordinates of the contours at these levels, with NaN between the pieces."""
     contours: Any = contour_generator(x1, x2, y, line_type="ChunkCombinedNan")
     pieces = [contours.lines(level)[0][0] for level in levels]
@@ -94,14 +96,73 @@ def plot_classifier(ax: Axes, model: Any, X: Array, t: Array, *, margins: bool =
         plot_support(ax, model.support_vectors_)
 
 
+def plot_curve(ax: Axes, model: Any, **look: Any) -> tuple[Array, Array]:
+    """Draw y(x) across the axes' present limits, and return x and y. `look` goes to `ax.plot`.
+
+    `model` is a fitted model with a `predict`, or a function y(X).
+    """
+    x = np.linspace(*ax.get_xlim(), SAMPLES)
+    y = np.ravel(getattr(model, "predict", model)(as_fitted(model, x[:, None])))
+    ax.plot(x, y, scalex=False, **look)
+    return x, y
+
+
+def plot_regression(ax: Axes, model: Any, X: Array, t: Array, label: str = "fit y(x)") -> None:
+    """The points, the model's curve, and its tube and support vectors if it has them.
+
+    It keeps any limits and axis labels that the axes already have.
+    """
+    X, t = np.asarray(X, dtype=float), np.asarray(t, dtype=float)
+    if X.ndim != 2 or X.shape[1] != 1:
+        raise ValueError(f"Only points with one feature can be drawn, not shape {X.shape}.")
+    if ax.get_autoscalex_on():
+        ax.set_xlim(padded_limits(X))
+    if ax.get_autoscaley_on():
+        ax.set_ylim(padded_limits(t))
+    ax.set_xlabel(ax.get_xlabel() or "$x$")
+    ax.set_ylabel(ax.get_ylabel() or "$t$")
+    size = _marker_size(ax, X)
+    ax.plot(X, t, "o", color=GREY, ms=size, mec="white", mew=0.6, label="data", zorder=3)
+    x, y = plot_curve(ax, model, color=BLUE, label=label, zorder=5)
+    if hasattr(model, "epsilon"):
+        edges = y - model.epsilon, y + model.epsilon
+        ax.fill_between(x, *edges, fc=(BLUE, 0.15), ec=BLUE, lw=1, ls="--", label="tube y ± ε")
+    if hasattr(model, "support_"):
+        plot_support(ax, np.column_stack([X, t])[model.support_])
+
+
+def plot_segments(ax: Axes, starts: ArrayLike, ends: ArrayLike, **look: Any) -> None:
+    """A line from each start to its end. Points are rows, and `look` goes to `ax.plot`."""
+    starts, ends = np.broadcast_arrays(np.atleast_2d(starts), np.atleast_2d(ends))
+    breaks = np.full(starts.shape, np.nan)  # one line with gaps is quicker than many lines
+    ax.plot(*np.hstack([starts, ends, breaks]).reshape(-1, 2).T, **look)
+
+
+def plot_contours(
+    ax: Axes, f: Callable[[Array], Array], levels: Sequence[float], **look: Any
+) -> None:
+    """The curves f(X) = level, across the axes' present limits. `look` goes to `ax.plot`."""
+    x1, x2 = np.linspace(*ax.get_xlim(), GRID), np.linspace(*ax.get_ylim(), GRID)
+    ax.plot(*_level_lines(x1, x2, _on_grid(f, x1, x2), levels), scalex=False, scaley=False, **look)
+
+
+def view_3d(ax: Any, labels: Sequence[str], angle: float) -> None:
+    """Look at 3-D axes from this angle, in degrees, with no perspective and no ticks."""
+    ax.set(xticks=[], yticks=[], zticks=[], proj_type="ortho")
+    for axis, label in zip([ax.xaxis, ax.yaxis, ax.zaxis], labels):
+        axis.set_label_text(label)
+        axis.set_rotate_label(False)
+        axis.labelpad = -8
+    ax.view_init(elev=20, azim=-angle)
+
+
 def plot_arrow(ax: Axes, start: ArrayLike, step: ArrayLike, color: str, label: str = "") -> None:
     """An arrow from `start` to `start + step`, in the data's coordinates."""
     tail = np.asarray(start, dtype=float)
     look: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 20, "shrinkA": 0, "shrinkB": 0}
     tip = tuple(tail + np.asarray(step))
-    if (
-        np.ptp(ax.transData.transform(np.array([tail, tip])), axis=0).max() > 1
-    ):  # or it would be all head
+    pixels = np.ptp(ax.transData.transform(np.array([tail, tip])), axis=0).max()
+    if pixels > 1:  # or it would be all head
         ax.add_artist(FancyArrowPatch(tuple(tail), tip, color=color, lw=2.5, zorder=5, **look))
     ax.add_artist(Line2D([], [], color=color, marker=">", label=label))  # its entry in the legend
 
@@ -145,17 +206,15 @@ def _on_grid(model: Any, x1: Array, x2: Array) -> Array:
     """y(x) with one row for each x2 and one column for each x1."""
     if len(getattr(model, "classes_", "++")) != 2:
         raise ValueError("Regions can be drawn for two classes only. Fit one pair of classes.")
-    kernel = getattr(model, "kernel_", None)
-    if (
-        type(kernel) is Gaussian
-        and np.ndim(kernel.gamma) < 2
-        and hasattr(model, "support_vectors_")
-    ):
-        # exp(−γ‖x − z‖²) is a product of one factor for each axis: far fewer exponentials.
-        (g1, g2), (z1, z2) = np.broadcast_to(kernel.gamma, 2), model.support_vectors_.T
-        along, up = np.exp(-g1 * (x1[:, None] - z1) ** 2), np.exp(-g2 * (x2[:, None] - z2) ** 2)
-        return (up * model.dual_coef_) @ along.T + model.intercept_
     y = getattr(model, "decision_function", model)
+    kernel: Any = model.kernel_ if type(model) is SVClassifier else None
+    if type(kernel) is Gaussian and np.ndim(kernel.gamma) == 0:
+        # This kernel is a product of one factor for each axis: far fewer exponentials.
+        Z = model.support_vectors_
+        along, up = kernel(x1[:, None], Z[:, :1]), kernel(x2[:, None], Z[:, 1:])
+        values = (up * model.dual_coef_) @ along.T + model.intercept_
+        if np.allclose(values.diagonal(), y(as_fitted(model, np.column_stack([x1, x2])))):
+            return values  # since nobody has changed this model's function
     places = np.stack(np.meshgrid(x1, x2), axis=-1).reshape(-1, 2)
     return np.reshape(y(as_fitted(model, places)), (GRID, GRID))
 

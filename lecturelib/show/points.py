@@ -1,14 +1,16 @@
 """Points that the reader can drag, add, relabel and delete in a panel's first axes."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._common.checks import Array, as_points
 from lecturelib.show.plots import padded_limits
+from lecturelib.show.readout import readable
 
-REACH = 0.22  # how near the pointer must be to pick a point, in inches of the picture
+DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
+STEP, FINE_STEP = 0.02, 0.002  # of an arrow key, as fractions of the view
 Limits = tuple[float, float]
 
 
@@ -46,26 +48,21 @@ class Points:
             )
         self.xlim = xlim or padded_limits(self.X[:, 0])
         self.ylim = ylim or padded_limits(self.X[:, 1])
-        labelled = ["move", "add +1", "add −1", "relabel", "delete"]
-        self.tools = (
-            (["move", "add", "delete"] if t is None else labelled) if editable else ["move"]
-        )
+        self.tools = ["move"]
+        if editable:
+            self.tools += ["add"] if t is None else ["add +1", "add −1", "relabel"]
+            self.tools += ["delete"]
 
     @property
     def start(self) -> Any:
         return PointEditor(self).value
 
     def _describe(self) -> dict[str, Any]:
-        return {"kind": "points", "tools": self.tools}
-
-
-class Gesture(NamedTuple):
-    """One press of the pointer: where it went down and where it is, as fractions of the axes."""
-
-    id: float
-    tool: str
-    down: tuple[float, float]
-    now: tuple[float, float]
+        keys = "N and P choose a point. Arrows move it, finely with Shift."
+        if "delete" in self.tools:
+            keys += " + adds one." if self.t is None else " + and − add one. R relabels."
+            keys += " Delete removes."
+        return {"kind": "points", "tools": self.tools, "keys": keys}
 
 
 class PointEditor:
@@ -78,9 +75,9 @@ class PointEditor:
     def _reset(self) -> None:
         self.X = self.points.X.copy()
         self.t = np.ones(len(self.X)) if self.points.t is None else self.points.t.copy()
-        self._gesture: float | None = None
-        self._held: int | None = None
-        self._grip = np.zeros(2)
+        self._selected = 0  # the point that keys act on
+        self._press_id: float | None = None
+        self._grip: Array | None = None  # from the pointer to the point that it holds
 
     @property
     def value(self) -> Any:
@@ -89,38 +86,73 @@ class PointEditor:
             return X[:, :1], X[:, 1]
         return X if self.points.t is None else (X, self.t.copy())
 
-    def apply(self, gesture: Gesture, ax: Any) -> None:
-        """Start or continue a gesture on these axes."""
-        if gesture.tool == "reset":
-            return self._reset()
-        to_fractions = ax.transScale + ax.transLimits
-        if gesture.id != self._gesture:
-            self._gesture = gesture.id
-            self._held = self._press(gesture, to_fractions, ax.bbox.size / ax.figure.dpi)
-            if self._held is not None:
-                self._grip = to_fractions.transform(self.X[self._held]) - gesture.down
-        if self._held is not None and gesture.now != gesture.down:
-            place = to_fractions.inverted().transform(self._grip + gesture.now)
-            self.X[self._held] = self._in_view(place)
-
-    def _press(self, gesture: Gesture, to_fractions: Any, inches: Array) -> int | None:
-        """Do what the tool does, and return the point that the pointer now holds."""
-        if gesture.tool.startswith("add"):
-            place = to_fractions.inverted().transform(gesture.down)
-            if (self._in_view(place) != place).any():
-                return None
-            self.X = np.vstack([self.X, place])
-            self.t = np.append(self.t, -1 if gesture.tool == "add −1" else 1)
-            return len(self.X) - 1
-        distances = np.linalg.norm((to_fractions.transform(self.X) - gesture.down) * inches, axis=1)
-        if distances.min(initial=np.inf) > REACH:
+    def selection(self, ax: Any) -> dict[str, Any] | None:
+        """Where the selected point is, as fractions of the figure and in words."""
+        if not len(self.X):
             return None
-        nearest = int(distances.argmin())
-        if gesture.tool == "relabel":
-            self.t[nearest] *= -1
-        elif gesture.tool == "delete":
-            self.X, self.t = np.delete(self.X, nearest, axis=0), np.delete(self.t, nearest)
-        return nearest if gesture.tool == "move" else None
+        point = self.X[self._selected]
+        place = (ax.transData - ax.figure.transFigure).transform(point)
+        label = "" if self.points.t is None else f"with t = {self.t[self._selected]:+.0f} "
+        words = f"The point {label}at {readable(point[0])}, {readable(point[1])}"
+        return {"place": np.nan_to_num(place).tolist(), "words": words}
+
+    def apply(self, gesture: dict[str, Any], ax: Any) -> None:
+        """A gesture is a `key`, or a press of the pointer with a `tool`.
+
+        A press has an `id`, and went `down` at one place and is `now` at another, as fractions of
+        the axes. It picks a point within its `reach`, as a fraction of the figure's width.
+        """
+        view = ax.transScale + ax.transLimits  # from the data to fractions of the axes
+        if "key" in gesture:
+            return self._type(gesture["key"], FINE_STEP if gesture.get("fine") else STEP, view)
+        down, now = gesture["down"], gesture["now"]
+        if gesture["id"] != self._press_id:
+            self._press_id, self._grip = gesture["id"], None
+            reach = gesture["reach"] * ax.figure.bbox.width / ax.bbox.size
+            if self._press(gesture["tool"], down, reach, view):
+                self._grip = view.transform(self.X[self._selected]) - down
+        if self._grip is not None and now != down:
+            self.X[self._selected] = self._in_view(view.inverted().transform(self._grip + now))
+
+    def _press(self, tool: str, down: Array, reach: Array, view: Any) -> bool:
+        """Do what the tool does, and say whether the pointer now holds the selected point."""
+        if tool.startswith("add"):
+            place = view.inverted().transform(down)
+            if is_inside := (self._in_view(place) == place).all():
+                self._edit(tool, place)
+            return is_inside
+        distances = np.linalg.norm((view.transform(self.X) - down) / reach, axis=1)
+        if distances.min(initial=np.inf) > 1:
+            return False
+        self._selected = int(distances.argmin())
+        self._edit(tool)
+        return tool == "move"
+
+    def _type(self, key: str, step: float, view: Any) -> None:
+        self._grip = None
+        if key == "reset":
+            self._reset()
+        elif key in self.points.tools or (key == "add +1" and "add" in self.points.tools):
+            self._edit(key, self._in_view(view.inverted().transform([0.5, 0.5])))
+        elif len(self.X) and key in DIRECTIONS:
+            moved = view.transform(self.X[self._selected]) + step * np.array(DIRECTIONS[key])
+            self.X[self._selected] = self._in_view(view.inverted().transform(moved))
+        elif len(self.X) and key in ("next", "previous"):
+            order = np.lexsort(self.X.T[::-1]).tolist()  # from left to right
+            rank = order.index(self._selected) + (1 if key == "next" else -1)
+            self._selected = order[rank % len(order)]
+
+    def _edit(self, tool: str, place: Any = None) -> None:
+        if tool.startswith("add"):
+            self.X = np.vstack([self.X, place])
+            self.t = np.append(self.t, -1 if tool == "add −1" else 1)
+            self._selected = len(self.X) - 1
+        elif tool == "relabel" and len(self.X):
+            self.t[self._selected] *= -1
+        elif tool == "delete" and len(self.X):
+            self.X = np.delete(self.X, self._selected, axis=0)
+            self.t = np.delete(self.t, self._selected)
+            self._selected = max(self._selected - 1, 0)
 
     def _in_view(self, place: Array) -> Array:
         low, high = np.transpose([self.points.xlim, self.points.ylim])

@@ -93,6 +93,6 @@ def plot_confusion(
         ax.text(column, row, counts[row, column], ha="center", va="center", size=size)
 
 
-def _short(name: Any, most: int) -> str:
+def _short(name: Any, limit: int) -> str:
     text = str(name)
-    return plain(text if len(text) <= most else text[: most - 1] + "…")
+    return plain(text if len(text) <= limit else text[: limit - 1] + "…")

@@ -32,7 +32,7 @@ def readable(value: Any) -> str:
     elif 1e-6 <= abs(number) < 1000:
         text = np.format_float_positional(number, 3, fractional=False, trim="-")
     else:
-        text = f"{number + 0.0:.3g}".replace("inf", "∞")
+        text = f"{number + 0.0:.3g}".replace("inf", "∞").replace("nan", "undefined")
     return text.replace("-", "−")
 
 
@@ -47,5 +47,5 @@ def as_text(result: Any) -> dict[str, str]:
     values = result.ravel().tolist() if isinstance(result, np.ndarray | np.generic) else result
     values = values if isinstance(values, list | tuple) else [values]
     if values and all(isinstance(value, Number | str) for value in values):  # and not, say, a line
-        return {"result": ", ".join(map(text, values[:8])) + ", …" * (len(values) > 8)}
+        return {"result": ", ".join(map(text, values[:8])) + (", …" if len(values) > 8 else "")}
     return {}

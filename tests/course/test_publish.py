@@ -118,7 +118,7 @@ def test_the_projector_is_private_whatever_voila_is_configured_to_do(tmp_path, m
 def test_a_training_panel_is_recorded_like_any_other(tmp_path):
     code = """>>>
 from lecturelib.show import Slider
-from lecturelib.show.training import TrainingPanel
+from lecturelib.show import TrainingPanel
 TrainingPanel(lambda ax, steps: ax.axhline(steps), steps=Slider("steps", 0, 2, 1))"""
     write_lesson(tmp_path, "03_training", "# Training", code)
     assert build(tmp_path, "slides", "out") == 0

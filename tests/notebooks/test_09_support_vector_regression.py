@@ -5,8 +5,7 @@ import pytest
 
 from lecturelib import DualRidge, Gaussian, SVRegressor
 from lecturelib.datasets import motorcycle, sinc
-from lecturelib.show import Panel
-from lecturelib.show.regression import plot_regression
+from lecturelib.show import Panel, plot_regression
 from tests.lessons import lesson
 
 

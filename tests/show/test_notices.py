@@ -1,6 +1,7 @@
 """What a panel tells its reader: printed text, errors, and advice."""
 
 import warnings
+from unittest import mock
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -69,7 +70,25 @@ def test_a_formula_that_cannot_be_drawn_and_an_interrupt_still_get_a_reply():
 
     reader = Reader(Panel(draw, c=SLIDER))
     assert r"\oops" in reader.choose(c=0).notice
-    assert "interrupted" in reader.choose(c=2).notice and reader.live.reply["choices"] == {"c": 2}
+    assert "interrupted" in reader.choose(c=2).notice and reader.live.state["choices"] == {"c": 2}
+
+
+@pytest.mark.parametrize(
+    ("code", "cause", "cure"),
+    [
+        ("ax.plot([1], color='gren')", "'gren' is not a valid value", "In draw, line 2: "),
+        (r"ax.set_title(r'$\gama$')", r"Unknown symbol: \gama", "Check the text"),
+        ("pass", "missing 1 required positional argument: 'gamma'", "must match: (ax, c)."),
+    ],
+)
+def test_an_error_in_the_first_frame_is_two_lines(code, cause, cure):
+    names = {}
+    exec(f"def draw(ax, c{', gamma' if code == 'pass' else ''}):\n    {code}", names)
+    with mock.patch("lecturelib.show.panel.get_ipython") as get_ipython:
+        Panel(names["draw"], c=SLIDER)._ipython_display_()
+    ((_, error, _),) = get_ipython().showtraceback.call_args.args
+    first, second = error._render_traceback_()
+    assert cause in first and cure in second
 
 
 def test_printed_text_follows_the_slider(capsys):

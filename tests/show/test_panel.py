@@ -23,9 +23,9 @@ from lecturelib.show import (
     _pixels,
     plot_classifier,
     plot_heatmap,
+    plot_regions,
     svm_numbers,
 )
-from lecturelib.show.plots import _on_grid
 from lecturelib.show.readout import readable
 from tests.lessons import Reader
 
@@ -50,6 +50,35 @@ def test_each_tool():
     now, labels = reader.points
     assert now == pytest.approx(np.vstack([[2, 1.5], X[2:], [-2.5, 1]]))
     assert list(labels) == [1, 1, 1, *t[4:], -1]
+
+
+def test_keys_do_all_that_the_pointer_does():
+    points = Points([[1, 0], [-1, 0], [2, 1]], [1, -1, 1], xlim=(-5, 5), ylim=(-2, 3))
+    reader = Reader(Panel(hard_margin, points=points))
+    reader.type("previous", "up", "left", "left")  # the next point to the left
+    reader.type("previous", "relabel")  # and round to the rightmost
+    reader.type("previous", "delete", "add +1")
+    reader.ask({"key": "right", "fine": True})
+    now, labels = reader.points
+    assert now == pytest.approx(np.array([[-1.4, 0.1], [2, 1], [0.02, 0.5]]))
+    assert list(labels) == [-1, -1, 1]
+    assert reader.live.state["selected"]["words"] == "The point with t = +1 at 0.02, 0.5"
+    assert "no points" in reader.type(*["delete"] * 4, "up", "next", "relabel").notice
+    assert reader.live.state["selected"] is None
+
+
+def test_keys_only_move_points_that_are_not_editable():
+    reader = Reader(Panel(hard_margin, points=Points(X, t, editable=False)))
+    reader.type("add +1", "add −1", "relabel", "delete")
+    assert np.array_equal(reader.points[0], X) and np.array_equal(reader.points[1], t)
+
+
+def test_a_request_that_is_repeated_is_carried_out_once():
+    reader = Reader(Panel(hard_margin, points=POINTS))
+    for _ in range(2):
+        reader.tickets = iter(["again"])
+        reader.type("delete")
+    assert len(reader.points[0]) == len(X) - 1
 
 
 def test_a_point_cannot_be_dragged_out_of_view():
@@ -131,13 +160,13 @@ def changed(ax, change):
 
 def test_a_frame_does_not_depend_on_the_ones_before():
     def new_reader():
-        _pixels._kept.clear()
+        _pixels._cache.clear()
         return Reader(Panel(changed, change=Menu("change", CHANGES)))
 
     fresh = {}
     for n in range(len(CHANGES)):
         reader = new_reader()
-        _pixels._kept.clear()
+        _pixels._cache.clear()
         fresh[n] = reader.choose(change=n).pixels, reader.rest().pixels
     assert len({rest.tobytes() for _, rest in fresh.values()}) == len(CHANGES)
     used = new_reader()
@@ -212,7 +241,7 @@ def test_dragging_does_not_pile_up_objects():
 
 def test_the_reply_holds_the_pixels():
     reader = Reader(Panel(hard_margin, points=POINTS))
-    words = np.frombuffer(zlib.decompress(reader.live.reply["runs"]), "<u4")
+    words = np.frombuffer(zlib.decompress(reader.live.state["runs"]), "<u4")
     lengths, colours = words.reshape(2, -1)
     assert np.repeat(colours, lengths).tobytes() == reader.frame.pixels.tobytes()
 
@@ -222,10 +251,20 @@ def test_the_png_holds_the_pixels():
     assert np.array_equal(Image.open(io.BytesIO(frame.png)), frame.pixels[..., :3])
 
 
-@pytest.mark.parametrize("kernel", [Gaussian(2), Gaussian([0.5, 3])])
-def test_the_quick_grid_is_the_decision_function(kernel):
-    model, x1, x2 = SVClassifier(kernel).fit(*moons(50)), *np.linspace([-2, -1], [2, 3], 120).T
-    assert _on_grid(model, x1, x2) == pytest.approx(_on_grid(model.decision_function, x1, x2))
+def test_a_plot_shows_the_model_that_it_was_given():
+    class Shifted(SVClassifier):
+        def decision_function(self, X):
+            return super().decision_function(X) - 0.8
+
+    def picture(model):
+        return Panel(lambda ax: plot_regions(ax, model)).render().pixels
+
+    parent, child = (kind(Gaussian()).fit(*moons(50)) for kind in (SVClassifier, Shifted))
+    assert np.array_equal(picture(child), picture(lambda X: parent.decision_function(X) - 0.8))
+    assert not np.array_equal(picture(child), picture(parent))
+    assert np.array_equal(picture(parent), picture(parent.decision_function))
+    parent.decision_function = child.decision_function
+    assert np.array_equal(picture(parent), picture(child))
 
 
 def test_controls_have_round_values():

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from lecturelib.io import sheet_names
-from lecturelib.show._form import Field, menu
+from lecturelib.show.forms import Field, menu
 
-MOST_BYTES = 10_000_000  # Jupyter drops the connection over a message of more than 10 MiB
+MAX_BYTES = 10_000_000  # Jupyter drops the connection over a message of more than 10 MiB
 AUTOMATIC = "automatic"
 CODE_PAGES = [
     *("utf-8", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
@@ -25,35 +25,41 @@ MENUS: dict[str, dict[str, Any]] = {
 }
 
 
-class Source:
+class TableFile:
     """A named or uploaded file. An upload is kept in a temporary folder, under a name of ours."""
 
-    def __init__(self, path: Path | None, options: dict[str, Any]) -> None:
+    def __init__(self, path: Path | None) -> None:
         self.path, self.name = path, path.name if path else ""
-        self.options = {name: value for name, value in options.items() if value is not None}
+        self._shown: dict[str, str] = {}  # what each option's field shows
         self._sheets: list[str] = []
         self._folder = TemporaryDirectory()
 
     def upload(self, name: str, content: bytes | None) -> None:
         """The menus start again, since one file's sheet or decimal mark is not another's."""
-        self.name, self.options, self._sheets = name, {}, []
+        self.name, self._shown, self._sheets = name, {}, []
         self.path = None if content is None else Path(self._folder.name, "upload")
         if self.path:
             self.path.write_bytes(content or b"")
 
     def choose(self, name: str, shown: str) -> None:
-        self.options.pop(name, None)
-        if shown in (choices := self._menus().get(name, {})):
-            self.options[name] = choices[shown]
+        self._shown[name] = shown
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The arguments for `read_frame`."""
+        menus, shown = self._menus(), self._shown
+        options = {
+            name: menus[name][shown[name]] for name in menus if shown.get(name) in menus[name]
+        }
+        gaps = [gap.strip() for gap in shown.get("gaps", "").split(";")]
+        return options | {"gaps": list(filter(None, gaps))}
 
     @contextmanager
-    def reading(self) -> Iterator[Path]:
-        """Yields the path to read. Complaints about it get the name that the reader knows."""
+    def reading(self, cure_if_large: str) -> Iterator[Path]:
+        """Yields the path to read. Errors about it get the name that the reader knows."""
         if self.path is None:
-            raise ValueError(
-                f"{self.name} is over the upload's limit of {MOST_BYTES / 1e6:g} MB. Put it in the "
-                "notebook's folder, and give its name in the cell. Or upload fewer rows."
-            )
+            limit = f"the upload's limit of {MAX_BYTES / 1e6:g} MB"
+            raise ValueError(f"{self.name} is over {limit}. {cure_if_large}")
         try:
             self._sheets = sheet_names(self.path)
             yield self.path
@@ -61,21 +67,20 @@ class Source:
             complaint = str(error).removeprefix(f"{self.path.name}: ")
             raise ValueError(f"{self.name}: {complaint}") from None
 
-    def fields(self, label: str, in_trouble: bool) -> list[Field]:
-        menus = []
-        for name, choices in self._menus().items():
-            shown = {value: key for key, value in choices.items()}
-            now = self.options.get(name)
-            chosen = AUTOMATIC if now is None else shown.get(now, str(now))
-            menus.append(menu(name, list(dict.fromkeys([AUTOMATIC, *choices, chosen])), chosen))
+    def fields(self, label: str, show_options: bool) -> list[Field]:
+        menus = [
+            menu(name, [AUTOMATIC, *choices], self._shown.get(name, AUTOMATIC))
+            for name, choices in self._menus().items()
+        ]
         sheets = [field for field in menus if field["name"] == "sheet"]
-        more = {"kind": "more", "label": "how to read it", "open": in_trouble}
+        gaps = {"kind": "entry", "name": "gaps", "placeholder": "unknown; -999"}
+        options = [*menus[len(sheets) :], gaps | {"value": self._shown.get("gaps", "")}]
         return [
-            {"kind": "upload", "label": label, "most": MOST_BYTES},
+            {"kind": "upload", "label": label, "maxBytes": MAX_BYTES},
             *sheets,
-            more | {"fields": [field for field in menus if field not in sheets]},
+            {"kind": "more", "label": "how to read it", "open": show_options, "fields": options},
         ]
 
     def _menus(self) -> dict[str, dict[str, Any]]:
-        several = len(self._sheets) > 1 or "sheet" in self.options
-        return ({"sheet": {name: name for name in self._sheets}} if several else {}) | MENUS
+        sheets = {"sheet": {name: name for name in self._sheets}} if len(self._sheets) > 1 else {}
+        return sheets | MENUS
