@@ -18,10 +18,43 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from lecturelib.show import Points
+
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 PATIENCE_MS = 120_000
 LAPTOP = {"width": 1366, "height": 650}  # what a 1366 × 768 screen leaves inside the browser
+# anywidget loads a widget's script from a blob, and gives up on its model after two seconds.
+SLOW_SCRIPTS = """{
+    const create = URL.createObjectURL, wait = "await new Promise((go) => setTimeout(go, 2500));";
+    URL.createObjectURL = (blob) =>
+        create(blob.type == "text/javascript" ? new Blob([wait, blob], {type: blob.type}) : blob);
+}
+0"""
+KERNEL_IS_IDLE = (
+    "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+)
+# Cells with one of each kind of widget.
+POINTS = Points([[-1, 0], [1, 0]], [-1, 1], xlim=(-3, 3), ylim=(-2, 2))
+PANEL_AND_FORMS = [
+    """import warnings
+from lecturelib.show import *
+
+def draw(ax, c, shape, points):
+    plot_points(ax, *points)
+    print("Printed text")
+    if c == 4:
+        warnings.warn("A warning at 4.")
+    X, t = points
+    return {"c": c, "points": len(t), "first x": X[0, 0].round(1), "sum of t": t.sum()}
+
+points = Points([[-1, 0], [1, 0]], [-1, 1], xlim=(-3, 3), ylim=(-2, 2))
+Panel(draw, c=Player("c", 4, 1), shape=Menu("shape", "ab"), points=points, alt="Two points.")""",
+    "TablePicker('data/penguins.csv', 'species')",
+    "Button('a button', lambda: 1 / 0)",
+    "Predictor(print)",
+    "list(progress('abc', 'letters'))",
+]
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -110,9 +143,10 @@ def lab(folder, port=None):
     )
 
 
-def open_notebook(browser, server, name, screen=LAPTOP, **options):
+def open_notebook(browser, server, name, screen=LAPTOP, script="", **options):
     url, token = server
     page = browser.new_page(viewport=screen, **options)
+    page.add_init_script(script or ";")
     page.set_default_timeout(PATIENCE_MS)
     page.goto(f"{url}/lab/workspaces/w{secrets.token_hex(4)}/tree/{name}?token={token}")
     wait_for_kernel(page)
@@ -121,9 +155,7 @@ def open_notebook(browser, server, name, screen=LAPTOP, **options):
 
 def wait_for_kernel(page):
     page.wait_for_selector(".jp-Notebook .jp-Cell:visible")
-    page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-    )
+    page.wait_for_function(KERNEL_IS_IDLE)
 
 
 def write_notebook(path, *sources):
@@ -141,9 +173,7 @@ def run_all(page):
     command(page, "notebook:run-all-cells")
     page.wait_for_function(
         """() => [...document.querySelectorAll('[data-mime-type*="widget-view"]')].every(
-               output => !output.textContent.includes('Loading widget'))
-           && [...document.querySelectorAll('.lecturelib-panel')].every(
-               panel => panel.querySelector('canvas[data-resting]'))"""
+               output => output.querySelector('[data-resting], .lecturelib-form, .widget-vbox'))"""
     )
     return page.locator(".lecturelib-panel")
 
@@ -166,6 +196,19 @@ def drag_slider(panel, fraction, nth=0):
     mouse.move(box["x"] + fraction * box["width"], box["y"] + box["height"] / 2, steps=3)
     mouse.up()
     panel.locator("canvas[data-resting]").wait_for()
+
+
+def move_a_control(panel):
+    """By keyboard: the first slider to its far end, the next option, or else a point."""
+    before = picture(panel)
+    with new_frame(panel):
+        if (sliders := panel.get_by_role("slider")).count():
+            sliders.first.press("End" if sliders.first.input_value() == "0" else "Home")
+        elif (menus := panel.get_by_role("combobox")).count():
+            menus.first.select_option(index=int(menus.first.input_value() == "0"))
+        else:
+            panel.locator("canvas").press("ArrowUp")
+    assert picture(panel) != before
 
 
 def upload(form, name, content):

@@ -7,13 +7,17 @@ import pytest
 from tests import browsing
 
 
+def missing(advice):
+    """A program that a test needs is not installed."""
+    (pytest.fail if os.getenv("CI") else pytest.skip)(advice)
+
+
 @pytest.fixture(scope="module")
 def browser():
     if not browsing.find_browser():
-        reason = (
+        missing(
             "No Chromium or Chrome on PATH. Install one, or set LECTURELIB_BROWSER to its path."
         )
-        (pytest.fail if os.getenv("CI") else pytest.skip)(reason)
     with browsing.chromium() as browser:
         yield browser
 
@@ -22,8 +26,7 @@ def browser():
 def libsvm():
     """Runs one of LIBSVM's own programs, and returns what it prints."""
     if not all(map(shutil.which, ["svm-train", "svm-predict", "svm-scale"])):
-        reason = "LIBSVM is not on PATH. Install libsvm-tools (Debian) or libsvm (conda-forge)."
-        (pytest.fail if os.getenv("CI") else pytest.skip)(reason)
+        missing("LIBSVM is not on PATH. Install libsvm-tools (Debian) or libsvm (conda-forge).")
 
     def run(*command):
         words = [str(word) for word in command]

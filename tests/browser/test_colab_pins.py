@@ -67,7 +67,8 @@ def test_a_slider_moves_its_picture(browser, tmp_path):
 def test_lesson_16_has_its_data_forms_bars_and_buttons(browser, tmp_path):
     with opened_alone(browser, lesson("16_your_own_data"), tmp_path) as page:
         run_all(page)
-        form, new_rows = (page.locator(".lecturelib-fields").nth(n) for n in (0, 1))
+        forms = page.locator(".lecturelib-fields")
+        form, new_rows = forms.first, forms.last
         expect(form).to_contain_text("penguins.csv: 344 rows")
         expect(form.locator("input[type=file]")).to_be_hidden()
         penguins = pd.read_csv(ROOT / "data" / "penguins.csv")[::3]
@@ -76,7 +77,7 @@ def test_lesson_16_has_its_data_forms_bars_and_buttons(browser, tmp_path):
 
         run_all(page)  # the set-up cell too, which must not lose the upload
         expect(form).to_contain_text("mine.csv")
-        expect(page.locator(".progress-bar-success").first).to_be_visible()
+        expect(page.get_by_text("svm: 35 of 35")).to_be_visible()
         page.get_by_role("button", name="save the SVM that was tested").click()
         expect(page.locator(".lecturelib-form", has_text="Saved in saved_model_1")).to_be_visible()
 

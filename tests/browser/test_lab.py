@@ -30,6 +30,19 @@ def test_the_server_wants_its_token_and_listens_on_loopback(server):
     assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
 
 
+def test_lesson_0_shows_its_sliders_when_run_as_told_and_its_index_finds_a_section(browser, server):
+    page = browsing.open_notebook(browser, server, "notebooks/00_start_here.ipynb")
+    page.locator(".jp-CodeCell .cm-content").first.click()
+    page.keyboard.press("Shift+Enter")
+    panel = page.locator(".lecturelib-panel")
+    panel.locator("canvas[data-resting]").wait_for()
+    expect(panel).to_be_in_viewport(ratio=0.99)
+
+    page.locator("a[href*='Why-a-wide-margin-helps']").last.click()
+    expect(page.get_by_role("heading", name="Why a wide margin helps")).to_be_in_viewport()
+    page.close()
+
+
 def test_the_play_button_steps_through(browser, server):
     page = browsing.open_notebook(browser, server, "notebooks/10_svm_as_perceptron.ipynb")
     panel = browsing.run_all(page).first
@@ -94,10 +107,16 @@ def test_a_lesson_from_opening_to_saving(browser, server, folder):
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_lesson_renders_whole_and_its_panels_fit_a_laptop(browser, server, path):
+def test_a_lesson_renders_whole_and_its_panels_answer_and_fit_a_laptop(browser, server, path):
     page = browsing.open_notebook(browser, server, f"notebooks/{path.name}")
+    if is_throttled := path.name.startswith(("05", "11", "16")):
+        page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 6})
     panels = browsing.run_all(page).all()
-    assert len(panels) == sum(bool(panel.controls) for panel in lesson(path.stem).panels)
+    assert (
+        panels and not page.locator("[data-mime-type*='stderr'], [data-mime-type*='error']").all()
+    )
+    for panel in panels if is_throttled else panels[:1]:
+        browsing.move_a_control(panel)
     room = page.locator(".jp-Notebook").bounding_box()["height"]
     assert room < 535
     for panel in panels:

@@ -3,12 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from lecturelib.show import Points
 from tests import browsing
+from tests.browsing import POINTS
 
 pytestmark = pytest.mark.browser
 
-POINTS = Points([[-1, 0], [1, 0]], [-1, 1], xlim=(-3, 3), ylim=(-2, 2))
 PANEL = """\
 import matplotlib.pyplot as plt
 from lecturelib.show import Panel, Points, Slider, plot_points
@@ -60,12 +59,12 @@ def test_prints_and_errors_follow_the_slider(panel):
     assert "Error" not in panel.inner_text()
 
 
-def test_an_error_at_the_start_is_a_traceback_from_the_readers_function(browser, server, folder):
+def test_an_error_at_the_start_names_the_readers_line(browser, server, folder):
     browsing.write_notebook(folder / "wrong.ipynb", PANEL.replace("0, 4, 1", "0, 4, 0"))
     page = browsing.open_notebook(browser, server, "wrong.ipynb")
     browsing.run_all(page)
     output = page.locator(".jp-OutputArea")
-    expect(output).to_contain_text("line 9, in draw")
+    expect(output).to_contain_text("ZeroDivisionError: division by zero In draw, line 9: return")
     assert "lecturelib/" not in output.inner_text() and "0x" not in output.inner_text()
     browsing.close(page)
 
@@ -110,12 +109,27 @@ def test_a_panel_says_when_its_server_has_gone_and_does_not_wake_with_the_next(b
     with browsing.lab(tmp_path) as server:
         page = browsing.open_notebook(browser, server, "panel.ipynb")
         panel = browsing.run_all(page).first
-    expect(panel).to_contain_text("this panel has stopped")
+    expect(panel).to_contain_text("The connection to Jupyter is lost")
     with browsing.lab(tmp_path, port=int(server[0].rpartition(":")[2])):
         page.wait_for_timeout(3000)
-        expect(panel).to_contain_text("this panel has stopped")
-        assert panel.locator("input").is_disabled()
+        panel.get_by_role("slider").press("End")
+        page.wait_for_timeout(1000)
+        expect(panel.locator(".lecturelib-status")).to_contain_text("the cells again")
     page.close()
+
+
+def test_running_a_panels_cell_again_closes_its_old_widgets(panel):
+    for _ in range(3):
+        browsing.run_all(panel.page)
+    browsing.move_a_control(panel)
+    count = panel.page.evaluate(
+        """async () => {
+            const {kernel} = window.jupyterapp.shell.currentWidget.sessionContext.session;
+            const reply = await kernel.requestCommInfo({target_name: "jupyter.widget"});
+            return Object.keys(reply.content.comms).length;
+        }"""
+    )
+    assert count == 3  # the script, its layout and the channel
 
 
 def test_a_picture_at_rest_has_the_screens_own_pixels(browser, server, folder):

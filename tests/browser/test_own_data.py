@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from lecturelib.io import load_model
 from tests import browsing
+from tests.browsing import upload
 from tests.lessons import ROOT
 
 pytestmark = pytest.mark.browser
@@ -14,19 +15,13 @@ TARGET = "<b>$espèce$"
 PENGUINS = pd.read_csv(ROOT / "data" / "penguins.csv").rename(columns={"species": TARGET})
 
 
-def upload(form, name, content):
-    with form.page.expect_file_chooser() as chooser:
-        form.get_by_role("button", name="upload").click()
-    chooser.value.set_files({"name": name, "mimeType": "text/csv", "buffer": content})
-
-
 def test_the_whole_job(browser, tmp_path):
     with browsing.lab(tmp_path) as server:
         page = browsing.open_notebook(browser, server, "notebooks/16_your_own_data.ipynb")
         page.locator("p", has_text="holds the features").click()  # the cell below the form
         browsing.command(page, "notebook:run-all-above")
         forms = page.locator(".lecturelib-fields")
-        form, new_rows = forms.first, forms.nth(1)
+        form, new_rows = forms.first, forms.filter(has_text="upload new rows")
         expect(form).to_contain_text("penguins.csv: 344 rows")
 
         upload(form, "huge.csv", b"1,2\n" * 2_875_000)

@@ -71,20 +71,18 @@ def test_live_panels_and_no_code(browser, server):
             pytest.fail("The lesson that was left kept its kernel.")
 
 
-# Holds up the page as a slow laptop's typesetting does: when the widgets' state arrives, and again
-# when their code is loaded.
+# Holds up the page when the widgets' state arrives, as a slow laptop's typesetting does.
 STALL = """
-const stall = () => { for (const end = Date.now() + 2200; Date.now() < end; ); };
-const [parse, makeURL] = [JSON.parse, URL.createObjectURL];
+const stall = () => { for (const end = Date.now() + 4200; Date.now() < end; ); };
+const parse = JSON.parse;
 JSON.parse = (text, ...rest) => (/"update_states"/.test(text) && stall(), parse(text, ...rest));
-URL.createObjectURL = (blob) => (stall(), makeURL(blob));
 """
 
 
 def test_panels_come_alive_on_a_slow_machine(browser, server):
     url, token = server
     with published.offline_page(browser, url) as page:
-        page.add_init_script(STALL)
+        page.add_init_script(STALL + browsing.SLOW_SCRIPTS)
         page.goto(f"{url}/{LESSON}?token={token}")
         panel = page.locator(".lecturelib-panel").first
         panel.locator("canvas[data-resting]").wait_for()

@@ -13,8 +13,7 @@ from functools import cache
 
 from lecturelib.datasets.spiral import spiral
 from lecturelib.neural import Training
-from lecturelib.show import Menu, Slider, plot_points, plot_regions
-from lecturelib.show.training import TrainingPanel
+from lecturelib.show import Menu, Slider, TrainingPanel, plot_points, plot_regions
 
 X, t = spiral()
 start = cache(lambda units: Training(X, t, (units,)))
