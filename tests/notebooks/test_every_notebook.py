@@ -8,8 +8,8 @@ from collections import Counter
 import nbformat
 import pytest
 
-from lecturelib.show import LogSlider, Menu, Panel
-from tests.lessons import NOTEBOOKS, code_cells, drive, lesson, name_of, run_cell
+from lecturelib.show import LogSlider, Panel
+from tests.lessons import NOTEBOOKS, code_cells, drive, lesson, name_of, run_cell, summary
 
 every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
@@ -76,23 +76,11 @@ def test_each_name_is_bound_in_one_cell_and_a_panel_shares_its_functions_cell(pa
     assert [name for name, count in bound.items() if count > 1 and name != "_"] == []
 
 
-def shown_by(cell, names):
-    """Run a cell. Returns what it printed, and each panel at its start and at every menu option."""
-    printed, panels = run_cell(cell, names)
-    frames = []
-    for panel in panels:
-        menus = {name: c for name, c in panel.controls.items() if isinstance(c, Menu)}
-        options = [{name: value} for name, menu in menus.items() for value in menu.values]
-        frames += [(f.pixels.tobytes(), f.numbers, f.notice) for f in panel.sweep(options or [{}])]
-    return printed, frames
-
-
 @every_notebook
 def test_any_cell_can_be_run_again(path):
-    cells, names = code_cells(path), {"__name__": "__main__"}
+    first = lesson(path.stem)
     with contextlib.chdir(path.parent):
-        first = [shown_by(cell, names) for cell in cells]
         # Backwards, so that each cell comes after all the later ones.
-        for cell, expected in reversed(list(zip(cells, first))):
-            same = shown_by(cell, names) == expected
+        for cell, expected in reversed(list(zip(code_cells(path), first.shown))):
+            same = summary(*run_cell(cell, first.names)) == expected
             assert same, f"This cell changes when it is run again:\n{cell.source}"
