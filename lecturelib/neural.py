@@ -11,14 +11,14 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib._common.checks import Array, as_points, non_negative, positive, whole
+from lecturelib._common.checks import Array, as_points, non_negative, positive, unmasked, whole
 
 Layers = list[tuple[Array, Array]]  # each layer's weights W, and its biases b as one row
 
 
 def forward(layers: Layers, X: Array) -> list[Array]:
     """The outputs Z of every layer. The first is X itself, and the last is y, as a column."""
-    Z = [X]
+    Z = [unmasked("X", X)]
     for W, b in layers:
         Z.append(np.tanh(Z[-1] @ W + b))
     return Z
@@ -27,7 +27,7 @@ def forward(layers: Layers, X: Array) -> list[Array]:
 def gradients(layers: Layers, X: Array, t: Array, lam: float = 0.0) -> Layers:
     """∂E/∂W and ∂E/∂b for every layer, where E = mean of ½(y − t)² + (λ/2) Σ W²."""
     Z = forward(layers, X)
-    dE_dz = (Z[-1] - t[..., None]) / t.shape[-1]  # at the output, where z is y
+    dE_dz = (Z[-1] - unmasked("t", t)[..., None]) / t.shape[-1]  # at the output, where z is y
     slopes: Layers = []
     for layer in range(len(layers), 0, -1):  # l = L, ..., 1
         W, _ = layers[layer - 1]
@@ -64,11 +64,12 @@ class Network:
 
 
 class Training:
-    """One run of training on labels t = ±1, carried out only as far as it is asked for.
+    """A training run on labels t = ±1. It takes steps only when `after` asks for them.
 
-    `hidden` gives the number of units in each hidden layer. The points are shuffled once, and each
-    step uses the next `batch` of them. If X has shape (runs, N, D) and t has shape (runs, N), one
-    network is trained on each set, each from its own random start.
+    `hidden` gives the number of units in each hidden layer, `lam` is the penalty λ on the weights,
+    and `rate` is the learning rate. `seed` fixes the starting weights and shuffles the points once.
+    Each step uses the next `batch` of them. If X has shape (runs, N, D) and t has shape (runs, N),
+    one network is trained on each set, each from its own random start.
     """
 
     def __init__(
@@ -100,13 +101,13 @@ class Training:
         ]
         order = random.permutation(t.shape[-1])
         self._X, self._t = X[..., order, :], t[..., order]
-        self._kept = {0: start}
+        self._checkpoints = {0: start}
 
     def after(self, steps: int) -> Network:
-        """The network after this many steps. Training goes on from the nearest earlier answer."""
+        """The network after this many steps. Training resumes from the nearest earlier call."""
         whole("steps", steps, least=0)
-        done = max(step for step in self._kept if step <= steps)
-        layers = self._kept[done]
+        done = max(step for step in self._checkpoints if step <= steps)
+        layers = self._checkpoints[done]
         for step in range(done, steps):
             rows = (step * len(self._batch) + self._batch) % self._t.shape[-1]
             slopes = gradients(layers, self._X.take(rows, -2), self._t.take(rows, -1), self._lam)
@@ -114,19 +115,19 @@ class Training:
                 (W - self._rate * dW, b - self._rate * db)  # (5.43)
                 for (W, b), (dW, db) in zip(layers, slopes)
             ]
-        self._kept[steps] = layers
+        self._checkpoints[steps] = layers
         return Network([(W.copy(), b.copy()) for W, b in layers])
 
 
 def _points(X: ArrayLike) -> Array:
-    X = np.asarray(X)
+    X = unmasked("X", X)
     if X.size == 0:
         raise ValueError(f"X is empty: its shape is {X.shape}. Give at least one point.")
     return np.stack([as_points("X", run) for run in X]) if X.ndim == 3 else as_points("X", X)
 
 
 def _labels(t: ArrayLike, X: ArrayLike) -> Array:
-    t, wanted = np.asarray(t), np.shape(X)[:-1]
+    t, wanted = unmasked("t", t), np.shape(X)[:-1]
     if t.shape != wanted:
         raise ValueError(f"t must have one label a point, shape {wanted}, but has shape {t.shape}.")
     if not ((t == 1) | (t == -1)).all():

@@ -5,7 +5,7 @@ import pytest
 
 from lecturelib import neural
 from lecturelib.datasets import xor
-from lecturelib.neural import Network, Training, gradients
+from lecturelib.neural import Network, Training, forward, gradients
 
 X, t = xor(40)
 
@@ -105,6 +105,9 @@ def test_stacked_networks_share_nothing():
         (lambda: Training(X[:0], t[:0]), "empty"),
         (lambda: Training(X[:, 0], t), "one row a point"),
         (lambda: Training(X * np.nan, t), "NaN"),
+        (lambda: Training(np.ma.masked_less(X, 0), t), "X has masked"),
+        (lambda: Training(X, np.ma.masked_less(t, 0)), "t has masked"),
+        (lambda: forward(Training(X, t).after(0).layers, np.ma.masked_less(X, 0)), "X has masked"),
         (lambda: Training(X, t, 4), "list each layer's size"),
         (lambda: Training(X, t, (4, 0)), "layer's size must be"),
         (lambda: Training(X, t, lam=-1), "lam must be"),

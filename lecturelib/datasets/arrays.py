@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib._common.checks import Array, non_negative, whole
+from lecturelib._common.checks import Array, as_real, non_negative, whole
 
 
 def steering_vectors(angles: ArrayLike, sensors: int = 20) -> Array:
     """A column for each angle θ, in degrees from broadside: exp(iπn sin θ) at sensor n."""
-    degrees = np.atleast_1d(np.asarray(angles, dtype=float))
+    degrees = np.atleast_1d(as_real(angles, "angles"))
     if degrees.ndim != 1 or not np.all(abs(degrees) <= 90):
         raise ValueError(f"angles must be a list of degrees from −90 to 90, not {angles!r}.")
     n = np.arange(whole("sensors", sensors))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecturelib._common.checks import Array, finite, positive, whole
+from lecturelib._common.checks import Array, as_floats, as_real, finite, positive, whole
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Waveguide:
     def __post_init__(self) -> None:
         for name in ("depth", "frequency", "source_depth", "sound_speed"):
             positive(name, getattr(self, name))
-        self._in_the_water("source_depth", self.source_depth)
+        self._checked_depths("source_depth", self.source_depth)
         travelling = int(np.ceil(2 * self.depth * self.frequency / self.sound_speed - 0.5))
         if whole("modes", self.modes) > travelling:
             raise ValueError(
@@ -46,7 +46,7 @@ class Waveguide:
 
         It holds from a few wavelengths out. In open water this source would give exp(iκr)/(4πr).
         """
-        r, z = _lengths("ranges", ranges), self._in_the_water("depths", depths)
+        r, z = _checked_lengths("ranges", ranges), self._checked_depths("depths", depths)
         if not (r > 0).all():
             raise ValueError(f"Every range must be greater than 0, but one is {r.min():g}.")
         nu, kappa = self.wavenumbers()
@@ -71,8 +71,8 @@ class Waveguide:
         power = np.mean(abs(p) ** 2, axis=-1, keepdims=True)
         return source * p + np.sqrt(power) * 10 ** (-finite("snr", snr) / 20) * noise
 
-    def _in_the_water(self, name: str, depths: ArrayLike) -> Array:
-        z = _lengths(name, depths)
+    def _checked_depths(self, name: str, depths: ArrayLike) -> Array:
+        z = _checked_lengths(name, depths)
         if not ((z >= 0) & (z <= self.depth)).all():
             raise ValueError(f"{name} must lie between 0 and the water's depth, {self.depth:g} m.")
         return z
@@ -93,7 +93,7 @@ def covariance_features(pressures: ArrayLike) -> Array:
 
 
 def _as_snapshots(pressures: ArrayLike) -> Array:
-    p = np.asarray(pressures, dtype=complex)
+    p = as_floats(pressures, "pressures")
     if p.ndim not in (2, 3) or 0 in p.shape:
         raise ValueError(
             "pressures must have shape (recordings, snapshots, hydrophones) or "
@@ -110,8 +110,8 @@ def _as_snapshots(pressures: ArrayLike) -> Array:
     return p
 
 
-def _lengths(name: str, values: ArrayLike) -> Array:
-    lengths = np.atleast_1d(np.asarray(values, dtype=float))
+def _checked_lengths(name: str, values: ArrayLike) -> Array:
+    lengths = np.atleast_1d(as_real(values, name))
     if lengths.ndim != 1 or not len(lengths) or not np.isfinite(lengths).all():
         raise ValueError(f"{name} must be a finite number of metres, or a flat list of them.")
     return lengths
