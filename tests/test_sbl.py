@@ -1,3 +1,6 @@
+import doctest
+import inspect
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
@@ -6,7 +9,14 @@ from sklearn.exceptions import ConvergenceWarning
 
 from lecturelib import solve_sbl
 from lecturelib.datasets.arrays import array_snapshots, steering_vectors
-from lecturelib.sbl import em_update, fixed_point_update, log_evidence, posterior
+from lecturelib.sbl import (
+    em_update,
+    fixed_point_update,
+    log_evidence,
+    log_marginal,
+    mean_and_covariance,
+    posterior,
+)
 
 shapes = pytest.mark.parametrize("N, M", [(8, 14), (14, 6)], ids=["wide", "tall"])
 kinds = pytest.mark.parametrize("kind", [float, complex])
@@ -121,6 +131,30 @@ def test_the_noise_is_found_when_there_are_rows_to_spare():
     assert solve_sbl(A, y).noise_var == pytest.approx(2 * 0.5**2, rel=0.05)
 
 
+def noise_ratio(name, L, seed):
+    """The estimate of the noise variance, over the truth."""
+    if name in ("on the grid", "off the grid"):
+        sources = [-3, 2, 40] if name == "on the grid" else [-20.5, 12.3, 40.7]
+        A, y = steering_vectors(np.arange(-90, 90)), array_snapshots(sources, L, 0.5, seed=seed)
+        return solve_sbl(A, y, tol=0.01).noise_var / 0.25
+    N, M, kind, used = {
+        "real": (30, 80, float, 4),
+        "complex": (20, 50, complex, 3),
+        "no signal": (20, 50, float, 0),
+        "tall, and not sparse": (60, 20, float, 20),
+    }[name]
+    A, _, y = problem(N, M, kind, (L,), 0.3, used, seed)
+    return solve_sbl(A, y, tol=0.01).noise_var / (0.18 if kind is complex else 0.09)
+
+
+@pytest.mark.parametrize(
+    "name", ["on the grid", "off the grid", "real", "complex", "no signal", "tall, and not sparse"]
+)
+def test_the_noise_is_found_although_the_columns_could_fit_it(name):
+    assert all(0.7 < noise_ratio(name, 10, seed) < 1.4 for seed in range(3))
+    assert 0.7 < np.median([noise_ratio(name, 1, seed) for seed in range(9)]) < 1.7
+
+
 @shapes
 @pytest.mark.parametrize("unit", [1e-30, 1e-6, 1e6])
 def test_units_of_y_and_of_the_columns_do_not_matter(N, M, unit):
@@ -147,7 +181,7 @@ def test_zero_and_repeated_columns_and_no_signal(method):
 def test_the_cap_is_reported_and_progress_is_shown(capsys):
     A, _, y = problem(8, 14)
     with pytest.warns(ConvergenceWarning, match="cap of 3"):
-        assert len(solve_sbl(A, y, max_iter=3, verbose=True).log_evidence) == 4
+        assert len(solve_sbl(A, y, 0.01, max_iter=3, verbose=True).log_evidence) == 4
     assert len(capsys.readouterr().out.splitlines()) == 3
 
 
@@ -158,6 +192,8 @@ def test_the_cap_is_reported_and_progress_is_shown(capsys):
         ({"A": np.ones((2, 0))}, "no size of 0"),
         ({"A": [["a"], ["b"]]}, "array of numbers"),
         ({"y": [1, 2, 3]}, "one row for each measurement"),
+        ({"y": np.ma.masked_equal([1, -9999], -9999)}, "y has masked"),
+        ({"A": np.ma.masked_equal(np.eye(2), 0)}, "A has masked"),
         ({"y": [1, np.nan]}, "y holds NaN"),
         ({"y": [1, 1e200]}, "Rescale"),
         ({"noise_var": 0}, "noise_var must be greater than 0"),
@@ -175,6 +211,20 @@ def test_bad_input_is_named(change, message):
 def test_bad_prior_variances_are_named(prior_var):
     with pytest.raises(ValueError, match="prior_var"):
         posterior(np.eye(2), [1, 2], prior_var, 1)
+
+
+def test_the_docstring_explains_every_parameter_and_its_example_works():
+    text = inspect.getdoc(solve_sbl)
+    assert all(f"\n{name} : " in text for name in inspect.signature(solve_sbl).parameters)
+    example = doctest.DocTestParser().get_doctest(text, {}, "solve_sbl", None, None)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted and not failed
+
+
+def test_the_formulas_for_real_data_refuse_complex_data():
+    for formula in (mean_and_covariance, log_marginal):
+        with pytest.raises(ValueError, match="A is complex"):
+            formula(1j * np.eye(2), np.ones(2), np.ones(2), 1)
 
 
 def test_steering_vectors_by_hand():

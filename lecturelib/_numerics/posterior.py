@@ -1,33 +1,41 @@
-"""The posterior and the evidence of y = Ax + n, by a singular value decomposition."""
+"""The numerics of `solve_sbl`: a stable posterior, and the search for its best variances."""
 
+import warnings
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import ArrayLike
+from scipy.special import chdtri, ndtr
+from sklearn.exceptions import ConvergenceWarning
 
-from lecturelib._common.checks import Array, as_floats
+from lecturelib._common.checks import Array
 from lecturelib._numerics.memory import require_memory
+
+NOISE_FLOOR = 1e-14  # of y's power. Without a floor, an exact fit has infinite evidence.
+PRUNE_BELOW = 0.01  # a prunable column goes once its d is below this share of the largest so far
+WARM_UP = 25  # EM steps. Fixed-point steps from the start find a wrong maximum far more often.
+NEARLY_PARALLEL = 0.1  # columns with less than this of their power outside a shared direction
 
 
 @dataclass(frozen=True)
 class Posterior:
-    """What y says about x under these variances. `mean` has a column for each snapshot of y."""
+    """The posterior of x under these variances. `mean` has a column for each snapshot of y."""
 
     prior_var: Array
     noise_var: float
     mean: Array
     determined: Array  # d = 1 − var/prior_var: 0 if y says nothing about a weight, 1 if it fixes it
     log_evidence: float
-    _U: Array = field(repr=False)
+    _U: Array = field(repr=False)  # these three are the factors that `svd_posterior` describes
     _kept: Array = field(repr=False)
     _Wh: Array = field(repr=False)
 
     @property
     def var(self) -> Array:
         """The diagonal of `covariance`."""
-        var, W_squared = self.prior_var.copy(), abs(self._Wh) ** 2
-        unseen = np.maximum(1 - W_squared.sum(axis=0), 0) if self._is_wide else 0.0
-        var[var > 0] *= self._kept @ W_squared + unseen
+        var, W_squared = self.prior_var.copy(), abs(self._Wh.T) ** 2
+        unseen = np.maximum(1 - W_squared.sum(axis=1), 0) if len(W_squared) > len(self._U) else 0.0
+        var[var > 0] *= W_squared @ self._kept + unseen
         return var
 
     @property
@@ -36,16 +44,12 @@ class Posterior:
         M, used, W = len(self.prior_var), self.prior_var > 0, self._Wh.conj().T
         require_memory(3 * W.itemsize * M**2, "The full covariance", "Use `var`, its diagonal.")
         root = W * np.sqrt(self._kept)
-        if self._is_wide:  # directions that A does not see keep their prior
+        if len(W) > len(self._U):  # more columns than rows: what A does not see keeps its prior
             root = root @ self._Wh + np.eye(len(W)) - W @ self._Wh
         root = np.sqrt(self.prior_var[used, None]) * root
         covariance = np.zeros((M, M), dtype=W.dtype)
         covariance[np.ix_(used, used)] = root @ root.conj().T
         return covariance
-
-    @property
-    def _is_wide(self) -> bool:
-        return self._Wh.shape[1] > self._Wh.shape[0]
 
     def _whiten(self, Z: Array) -> Array:
         """Σᵧ^(−½) Z."""
@@ -72,11 +76,8 @@ def svd_posterior(A: Array, y: Array, v: Array, noise_var: float) -> Posterior:
     misfit = (kept @ abs(along) ** 2).sum()  # yᴴΣᵧ⁻¹y
     if len(s) < N:
         misfit += np.linalg.norm(Y - U @ along) ** 2
-    cost = L * log_det + misfit
-    if np.iscomplexobj(A):
-        evidence = -(cost + N * L * np.log(np.pi))
-    else:
-        evidence = -(cost + N * L * np.log(2 * np.pi)) / 2
+    k = 1 if np.iscomplexobj(A) else 2  # a complex Gaussian's density has no factors of 2
+    evidence = -(N * L * np.log(k * np.pi) + L * log_det + misfit) / k  # (7.85)
     mean = mean.reshape(len(v), *y.shape[1:])
     return Posterior(v, noise_var, mean, determined, float(evidence), U, kept, Wh)
 
@@ -87,33 +88,126 @@ def mean_square(values: Array) -> Array:
     return squares if values.ndim == 1 else squares.mean(axis=1)
 
 
-def checked_variances(prior_var: ArrayLike, A: Array) -> Array:
-    v = _numbers("prior_var", prior_var)
-    if v.shape != A.shape[1:] or np.iscomplexobj(v) or (v < 0).any():
-        raise ValueError(
-            f"prior_var must hold {A.shape[1]} real numbers, one for each column of A, and none "
-            f"below 0. It has shape {v.shape}."
-        )
-    return v.copy()
+def maximise_evidence(
+    A: Array,
+    y: Array,
+    noise_var: float | None,
+    updates: Sequence[Callable[[Array, Array, Posterior], tuple[Array, float]]],
+    tol: float,
+    max_iter: int,
+    verbose: bool,
+) -> tuple[Posterior, Array]:
+    """A local maximum of the evidence, and the log evidence at each step on the way there.
+
+    Each step takes the first of `updates` that does not lower the evidence. The last must be EM.
+    """
+    for name, largest in (("A", abs(A).max()), ("y", abs(y).max())):
+        if largest and not 1e-60 < largest < 1e60:
+            raise ValueError(f"{name} is of size {largest:.0e}, too extreme to square. Rescale it.")
+    power = float(mean_square(y).mean()) or 1.0
+    if noise_var and noise_var < 1e-100 * power:
+        raise ValueError("noise_var is too small beside y. For exact data, leave it as None.")
+
+    def climb(prior_var: Array, noise: float) -> tuple[Posterior, list[float]]:
+        now = svd_posterior(A, y, prior_var, noise)
+        history, highest_d = [now.log_evidence], 0.0
+        for count in range(1, max_iter + 1):
+            highest_d = max(highest_d, now.determined.max())
+            pruned = _prunable(now) & (now.determined < PRUNE_BELOW * highest_d)
+            for update in updates if count > WARM_UP else updates[-1:]:
+                prior_var, noise = update(A, y, now)
+                prior_var[pruned] = 0
+                new = svd_posterior(A, y, prior_var, noise_var or max(noise, NOISE_FLOOR * power))
+                if new.log_evidence >= now.log_evidence:
+                    now = new
+                    break
+            stalled = now.log_evidence - history[-1] < tol
+            switched = _prune_or_restore(A, y, now, tol) if stalled else None
+            now = switched or now
+            history.append(now.log_evidence)
+            if verbose:
+                used = np.count_nonzero(now.prior_var)
+                print(f"step {count}: {used} columns, log evidence {history[-1]:.6f}", flush=True)
+            if stalled and not switched:
+                return now, history
+        message = f"The evidence was still rising at the cap of {max_iter} iterations."
+        warnings.warn(f"{message} Raise max_iter or tol.", ConvergenceWarning, stacklevel=4)
+        return now, history
+
+    results = [climb(*start) for start in _starts(A, y, power, noise_var)]
+    highest = max(logs[-1] for _, logs in results)
+    # Prefer the first start, unless another has found a clearly higher maximum.
+    return next((found, np.array(logs)) for found, logs in results if logs[-1] > highest - 1)
 
 
-def checked_system(A: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    """A and y as arrays of one type: complex if either is."""
-    A, y = _numbers("A", A), _numbers("y", y)
-    if A.ndim != 2 or y.ndim not in (1, 2) or len(y) != len(A) or not A.size or not y.size:
-        raise ValueError(
-            f"A has shape {A.shape} and y has shape {y.shape}. A must be (N, M), and y must be "
-            "(N,) or (N, snapshots), with one row for each measurement and no size of 0."
-        )
-    kind = np.result_type(A, y)
-    return A.astype(kind, copy=False), y.astype(kind, copy=False)
+def noise_from_strongest(A: Array, y: Array, prior_var: Array) -> float:
+    """The noise variance that is left when only the K strongest columns fit y.
+
+    This is the estimate of Gerstoft et al. (2016), with K chosen by the evidence. Among M columns,
+    some fit the noise by chance, and the best of them gains about ln(M/2). Each pays that much.
+    """
+    (N, M), Y = A.shape, y.reshape(len(y), -1)
+    powers, floor = mean_square(A.T), NOISE_FLOOR * (mean_square(y).mean() or 1.0)
+    strongest = np.argsort(-prior_var * powers)[: min(np.count_nonzero(prior_var), N - 1)]
+    Q, _ = np.linalg.qr(A[:, strongest])
+    candidates = []
+    for K in range(len(strongest) + 1):
+        residual = Y - Q[:, :K] @ (Q[:, :K].conj().T @ Y)
+        noise_var = max(mean_square(residual).sum() / (N - K), floor)
+        fit = svd_posterior(A[:, strongest[:K]], y, prior_var[strongest[:K]], noise_var)
+        candidates.append((fit.log_evidence - K * np.log(max(M / 2, 1)), noise_var))
+    _, noise_var = max(candidates)
+    if M >= N:
+        return noise_var
+    # If x is not sparse, that counts its weak entries as noise. But the residual of all M columns
+    # is noise alone, which gives an upper limit: one standard deviation of a χ² above its estimate.
+    Q, _ = np.linalg.qr(A)
+    degrees = (N - M) * Y.shape[1] * (2 if np.iscomplexobj(A) else 1)
+    unbiased = mean_square(Y - Q @ (Q.conj().T @ Y)).sum() / (N - M)
+    return min(noise_var, unbiased * degrees / chdtri(degrees, ndtr(1)))
 
 
-def _numbers(name: str, values: ArrayLike) -> Array:
-    try:
-        array = as_floats(values)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be a dense, rectangular array of numbers.") from error
-    if not np.isfinite(array).all():
-        raise ValueError(f"{name} holds NaN or infinity. Remove those entries or fill them in.")
-    return array
+def _starts(A: Array, y: Array, power: float, noise_var: float | None) -> list[tuple[Array, float]]:
+    """Variances that give each column an equal share of y's power, whatever the units.
+
+    Columns that share a direction, as uncentred ones do, may explain y only by their small
+    differences. That takes far larger weights, so they get a second start, with that direction out.
+    """
+    N, M = A.shape
+    powers = mean_square(A.T)
+    shares = 1 / np.where(powers > 0, M * powers, np.inf)
+    starts = [(power * shares, noise_var or 0.1 * power)]
+    U, s, _ = np.linalg.svd(A * np.sqrt(shares / N), full_matrices=False)
+    rest = (s[1:] ** 2).sum()
+    if 1e-24 < rest < NEARLY_PARALLEL * s[0] ** 2:
+        left = float(mean_square(y - U[:, :1] @ (U[:, :1].conj().T @ y)).mean())
+        left = max(left, NOISE_FLOOR * power)
+        starts.append((left / rest * shares, noise_var or 0.1 * left))
+    return starts
+
+
+def _prunable(now: Posterior) -> Array:
+    """The columns in use whose best variance is 0. In posterior terms, |q|² ≤ s reads like this."""
+    return (now.prior_var > 0) & (mean_square(now.mean) <= now.determined * now.var)
+
+
+def _prune_or_restore(A: Array, y: Array, now: Posterior, tol: float) -> Posterior | None:
+    """Prune or restore a column by the closed form (7.101), or return None if none needs it.
+
+    The updates only multiply a variance, so they cannot quite reach 0, and cannot leave it.
+    """
+    prior_var, prunable = now.prior_var.copy(), _prunable(now)
+    if prunable.any():
+        prior_var[np.argmax(np.where(prunable, now.determined, -1))] = 0
+    else:
+        white = now._whiten(A)
+        s = np.where(prior_var == 0, (abs(white) ** 2).sum(axis=0), 0)
+        q_squared = mean_square(white.conj().T @ now._whiten(y.reshape(len(y), -1)))
+        ratio = q_squared / np.where(s > 0, s, np.inf)
+        m = np.argmax(ratio)
+        if ratio[m] <= 1:
+            return None
+        prior_var[m] = (ratio[m] - 1) / s[m]
+    new = svd_posterior(A, y, prior_var, now.noise_var)
+    least_gain = -tol if prunable.any() else tol  # pruning can lose only by rounding
+    return new if new.log_evidence - now.log_evidence >= least_gain else None

@@ -114,10 +114,16 @@ def test_too_few_peaks_leave_signal_and_too_many_fit_the_noise():
 
 
 def test_the_arrays_noise_collapses_once_the_columns_cover_every_direction():
-    Y = array_snapshots([0, 3], snapshots=10, noise=0.3)
-    narrow, wide = (steering_vectors(np.linspace(-end, end, 61)) for end in (15, 90))
-    assert solve_sbl(narrow, Y, tol=1e-3).noise_var > 0.27**2
-    assert solve_sbl(wide, Y, tol=1e-3).noise_var < 0.15**2
+    def by_the_fixed_point(A):
+        now = posterior(A, Y, np.full(A.shape[1], 0.1), 0.1)
+        for _ in range(300):
+            now = posterior(A, Y, *fixed_point_update(A, Y, now))
+        return np.sqrt(now.noise_var)
+
+    names, Y = lesson("11").names, array_snapshots([0, 3], snapshots=10, noise=0.3)
+    shown = np.sqrt(names["heard"].noise_var)
+    assert by_the_fixed_point(names["A_array"]) == pytest.approx(shown, abs=0.002)
+    assert by_the_fixed_point(steering_vectors(np.linspace(-90, 90, 61))) < 0.15
 
 
 def test_directions():
