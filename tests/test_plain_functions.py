@@ -11,7 +11,14 @@ from lecturelib.perceptron import perceptron_steps
 from lecturelib.qp import solve_dual
 from lecturelib.ridge import dual_ridge, primal_ridge
 from lecturelib.rvm import fit_rvm, fit_rvm_classifier, laplace_step, rvm_prediction, with_bias
-from lecturelib.sbl import em_update, fit_by_em, log_marginal, mean_and_covariance, posterior
+from lecturelib.sbl import (
+    em_update,
+    fit_by_em,
+    fixed_point_update,
+    log_marginal,
+    mean_and_covariance,
+    posterior,
+)
 from lecturelib.svm import fit_svm, svm_dual, svm_output
 from lecturelib.svr import svr_dual
 
@@ -70,16 +77,16 @@ def test_the_rvms_posterior_and_error_bars_are_the_textbooks():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_both_roads_to_the_rvm_give_nearly_one_curve(seed):
+def test_fit_rvm_and_its_estimator_give_nearly_the_same_curve(seed):
     (X, t), kernel = sinc(100, 0.1, seed), Gaussian(1 / 9)
     kept, mu, Sigma, noise_var = fit_rvm(kernel(X, X), t + 5)
     model = RVRegressor(kernel).fit(X, t + 5)
     mean, _ = rvm_prediction(with_bias(kernel(X, X[kept])), mu, Sigma, noise_var)
     assert len(kept) < 12 and np.std(mean - model.predict(X)) < 0.02
-    assert noise_var == pytest.approx(model.noise_var_, rel=0.05)
+    assert noise_var == pytest.approx(model._noise_var, rel=0.05)  # before cross-validation
 
 
-def test_both_roads_to_the_classifier():
+def test_fit_rvm_classifier_and_its_estimator_give_nearly_the_same_probabilities():
     X, t, X_test, _ = ripley()
     X, t, kernel = X[::2], t[::2], Gaussian(4)
     model = RVClassifier(kernel).fit(X, t)
@@ -87,7 +94,34 @@ def test_both_roads_to_the_classifier():
     Phi = with_bias(kernel(X, model.relevance_vectors_))
     assert laplace_step(Phi, t, np.r_[np.inf, model.prior_var_], w)[0] == pytest.approx(w, abs=1e-4)
     p = expit(with_bias(kernel(X_test, X)) @ fit_rvm_classifier(kernel(X, X), t, 1000))
-    assert abs(p - model.predict_proba(X_test)[:, 1]).mean() < 0.03
+    assert abs(p - expit(model.decision_function(X_test))).mean() < 0.03
+
+
+@pytest.mark.parametrize(
+    "function, names",
+    [
+        (mean_and_covariance, "K t v noise"),
+        (log_marginal, "K t v noise"),
+        (fit_by_em, "K t v noise steps"),
+        (posterior, "K t v noise"),
+        (em_update, "K t now"),
+        (fixed_point_update, "K t now"),
+        (with_bias, "K"),
+        (fit_rvm, "K t"),
+        (rvm_prediction, "K t K noise"),
+        (laplace_step, "K t v t"),
+        (fit_rvm_classifier, "K t steps"),
+    ],
+)
+def test_the_bayesian_functions_refuse_masked_values(function, names):
+    given = {"K": np.eye(3), "t": np.array([1.0, -1, 1]), "v": np.ones(3), "noise": 1, "steps": 2}
+    given["now"] = posterior(given["K"], given["t"], given["v"], 1)
+    arguments = [given[name] for name in names.split()]
+    function(*arguments)
+    for n, values in enumerate(arguments):
+        if isinstance(values, np.ndarray):
+            with pytest.raises(ValueError, match="masked"):
+                function(*arguments[:n], np.ma.masked_equal(values, 1), *arguments[n + 1 :])
 
 
 @pytest.mark.parametrize("dtype", [bool, np.uint8, np.int8, np.float32])

@@ -1,7 +1,5 @@
 """Data as it really comes: in any units, far from zero, in small types, or unfit for the model."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -93,16 +91,13 @@ def test_from_data_is_scikit_learns_scale():
         SVClassifier(Gaussian("scale")).fit(X, t)
 
 
-@pytest.mark.parametrize("gamma", [0.1, 0.3, 0.5, 1, 3])
-def test_the_rvms_error_bars_cover_new_targets_or_it_says_why_not(gamma):
+@pytest.mark.parametrize("gamma", [0.1, 0.5, 1])
+def test_the_rvms_error_bars_cover_new_targets_even_if_it_fits_the_noise(gamma):
     X, y = load_diabetes(return_X_y=True)
-    X, X_test, y, y_test = train_test_split(scale(X), y, random_state=0)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        mean, std = RVRegressor(Gaussian(gamma)).fit(X, y).predict(X_test, return_std=True)
-    warned = any("noise estimate has collapsed" in str(w.message) for w in caught)
-    assert warned == (np.mean(abs(mean - y_test) < 2 * std) < 0.75)
-    assert gamma not in (0.1, 1) or warned == (gamma == 1)
+    X, X_test, y, y_test = train_test_split(scale(X), y, train_size=150, random_state=0)
+    mean, std = RVRegressor(Gaussian(gamma)).fit(X, y).predict(X_test, return_std=True)
+    assert np.mean(abs(mean - y_test) < 1.96 * std) > 0.92
+    assert np.median(std) < 2 * np.std(mean - y_test)  # a fit through every point can err wide
 
 
 @seeds

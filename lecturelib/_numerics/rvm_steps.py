@@ -18,34 +18,33 @@ DISTINCT = 1e-11  # a function with less of its length outside the model is lost
 class Steps:
     """A linear model with Gaussian noise of fixed precision B, while its prior is being changed.
 
-    `root` is any triangular R with RᵀR = Σ⁻¹. `cross` has a row φⱼᵀBΦ for each active function.
-    `lengths` holds φᵀBφ and `Q` holds φᵀB(t − Φμ), for every function.
+    `cross` has a row φⱼᵀBΦ for each active function, and `lengths` holds φᵀBφ for every function.
+    The caller then sets `mean`, and `Q`, which holds φᵀB(t − Φμ) for every function.
     """
 
-    def __init__(
-        self,
-        active: Array,
-        alpha: Array,
-        mean: Array,
-        root: Array,
-        cross: Array,
-        lengths: Array,
-        Q: Array,
-    ) -> None:
-        self.active, self.alpha, self.mean = active, alpha.copy(), mean.copy()
-        inverse = np.linalg.inv(root)  # triangular, so this is plain substitution
-        self.Sigma = inverse @ inverse.T
-        explained = inverse.T @ cross
-        self.S, self.Q = lengths - np.einsum("jm,jm->m", explained, explained), Q  # (7.106)
-        self.cross, self.least_S = cross, DISTINCT * lengths
+    mean: Array
+    Q: Array
 
-    def climb(self, row: Callable[[int], Array], most: int) -> bool:
-        """Take up to `most` steps. `row(m)` gives φₘᵀBΦ. False if no step was worth taking."""
-        for count in range(most):
-            (m, gain), (j, alpha, rival) = self.best_addition(), self.best_change()
-            if gain > max(rival, TOL):
+    def __init__(self, active: Array, alpha: Array, cross: Array, lengths: Array) -> None:
+        self.active, self.alpha, self.cross = active, alpha.copy(), cross
+        precision = cross[:, active] + np.diag(alpha)
+        # Raising the diagonal by a rounding error makes sure that Cholesky's factor exists.
+        slack = 4 * len(active) * np.finfo(float).eps
+        self.R = np.linalg.cholesky(precision + np.diag(slack * precision.diagonal())).T
+        self.root = np.linalg.inv(self.R)  # like R, it describes Σ before any step
+        self.Sigma = self.root @ self.root.T
+        explained = self.root.T @ cross
+        self.S = lengths - np.einsum("jm,jm->m", explained, explained)  # (7.106)
+        self.min_S = DISTINCT * lengths
+
+    def climb(self, row: Callable[[int], Array], max_steps: int) -> bool:
+        """Take up to `max_steps` steps. `row(m)` gives φₘᵀBΦ. False if no step was worth taking."""
+        for count in range(max_steps):
+            m, gain = self.best_addition()
+            j, alpha, change_gain = self.best_change()
+            if gain > max(change_gain, TOL):
                 self.add(m, row(m))
-            elif rival > TOL:
+            elif change_gain > TOL:
                 self.change(j, alpha)
             elif not self.swap(row):
                 return count > 0
@@ -53,13 +52,13 @@ class Steps:
 
     def best_addition(self) -> tuple[int, float]:
         """The unused function that would raise the log evidence most, and by how much."""
-        ratio = self.Q**2 / np.where(self.least_S < self.S, self.S, np.inf)
+        ratio = self.Q**2 / np.where(self.min_S < self.S, self.S, np.inf)
         ratio[self.active] = 0
         m = _first_best(ratio)
         return m, float(_gain(max(ratio[m], 1.0)))
 
     def best_change(self) -> tuple[int, float, float]:
-        """The place in `active` to change next, its best α, and the gain. Deletions come first."""
+        """The index in `active` to change next, its best α, and the gain. Deletions come first."""
         if len(self.active) == 1:
             return 0, 0.0, 0.0
         alpha, var, squares = self.alpha[1:], self.Sigma.diagonal()[1:], self.mean[1:] ** 2
@@ -72,17 +71,17 @@ class Steps:
         return 1 + j, determined[j] ** 2 / excess[j], gains[j]  # (7.101)
 
     def swap(self, row: Callable[[int], Array]) -> bool:
-        """Delete one function and give its work to another, if any such pair of steps gains.
+        """Delete one function and add or strengthen another, if that raises the evidence.
 
-        Single steps pass work between near-copies so slowly that they would leave both in use.
+        Single steps move weight between near-copies so slowly that they would leave both in use.
         """
         var, mean = self.Sigma.diagonal()[1:], self.mean[1:]
         if not len(var) or var.min() <= 0:  # nothing to delete, or Σ is lost in rounding
             return False
-        effects = self.Sigma[1:] @ self.cross
-        S = self.S + effects**2 / var[:, None]  # a row for each deletion
-        Q = self.Q + effects * (mean / var)[:, None]
-        ratio = Q**2 / np.where(self.least_S < S, S, np.inf)
+        effects = (self.Sigma[1:] / np.sqrt(var)[:, None]) @ self.cross
+        S = effects**2 + self.S  # a row for each deletion
+        S[self.min_S >= S] = np.inf
+        ratio = (effects * (mean / np.sqrt(var))[:, None] + self.Q) ** 2 / S
         ratio[:, 0] = ratio[np.arange(len(var)), self.active[1:]] = 0
         losses = (mean**2 / var + np.log(self.alpha[1:] * var)) / 2
         gains = _gain(np.maximum(ratio.max(axis=1), 1)) - losses
@@ -93,8 +92,8 @@ class Steps:
         extra_var = (ratio[j, m] - 1) / S[j, m]
         self.change(1 + j, np.inf)
         if m in self.active:
-            place = int(np.argmax(self.active == m))
-            self.change(place, 1 / (1 / self.alpha[place] + extra_var))
+            index = int(np.argmax(self.active == m))
+            self.change(index, 1 / (1 / self.alpha[index] + extra_var))
         else:
             self.add(m, row(m))
         return True
@@ -111,7 +110,7 @@ class Steps:
         self._move(direction, var, var * self.Q[m])
 
     def change(self, j: int, alpha: float) -> None:
-        """Give the function in place j a new α. Infinity deletes it."""
+        """Give the function at index j a new α. Infinity deletes it."""
         kappa = 1 / (self.Sigma[j, j] + 1 / (alpha - self.alpha[j]))
         self._move(self.Sigma[j].copy(), -kappa, -kappa * self.mean[j])
         self.alpha[j] = alpha
@@ -137,4 +136,4 @@ def _gain(ratio: Array | float) -> Array:
 
 def _first_best(values: Array) -> int:
     """argmax, with near ties going to the first, so that rounding does not pick the winner."""
-    return int(np.argmax(values >= values.max() * (1 - 1e-9)))
+    return int((values >= values.max() * (1 - 1e-9)).argmax())

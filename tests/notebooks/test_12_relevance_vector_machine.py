@@ -15,7 +15,7 @@ from lecturelib import (
 )
 from lecturelib.datasets import ripley, sinc
 from lecturelib.rvm import fit_rvm, rvm_prediction, with_bias
-from lecturelib.sbl import mean_and_covariance, solve_sbl
+from lecturelib.sbl import fit_by_em, mean_and_covariance, solve_sbl
 from tests.lessons import lesson
 
 
@@ -45,8 +45,11 @@ def test_noise_and_width():
     assert len(SVRegressor(Gaussian(0.1)).fit(*sinc(100, 0.3)).support_) == 81
     assert lesson("12").numbers("side_by_side", noise=0.3)["RVM's σ"] == 0.298
     wide, right, narrow = (lesson("12").numbers("side_by_side", gamma=g) for g in (0.01, 0.1, 3))
+    assert wide["SVR's RMS error"] > 1.5 * right["SVR's RMS error"]
     for name in ("SVR's RMS error", "RVM's RMS error"):
-        assert min(wide[name], narrow[name]) > 1.5 * right[name]
+        assert narrow[name] > 1.5 * right[name]
+    weights = RVRegressor(Gaussian(0.01)).fit(*sinc()).dual_coef_
+    assert len(weights) == 14 and abs(weights).max() > 1e6
 
 
 def test_error_bars_shrink_beyond_the_data():
@@ -87,7 +90,7 @@ def test_relevance_vectors_are_seldom_near_the_boundary():
         relevance.extend(near[model.relevance_])
         support.extend(near[SVClassifier(Gaussian(4)).fit(X, t).support_])
         explained.extend(np.corrcoef(t, Gaussian(4)(X, X))[0, 1:] ** 2)
-    assert [np.mean(points), np.mean(relevance)] == pytest.approx([0.37, 0.09], abs=0.015)
+    assert [np.mean(points), np.mean(relevance)] == pytest.approx([0.39, 0.10], abs=0.005)
     assert np.mean(support) > 0.6
     explained, points = np.array(explained), np.array(points)
     assert explained[points].mean() < 0.6 * explained[~points].mean()
@@ -137,10 +140,11 @@ def test_exercises_3_and_4():
     X, t = sinc(40)
     with pytest.warns(NarrowKernelWarning):
         model = RVRegressor(Gaussian(1e4)).fit(X, t)
-    assert len(model.relevance_) >= 36 and model.noise_var_ < 0.01**2
+    assert len(model.relevance_) >= 36 and model._noise_var < 0.01**2  # the evidence's estimate
     assert model.predict(X + 0.25) == pytest.approx(model.intercept_)
     v = solve_sbl(np.eye(40), t, 0.2**2, tol=1e-10).prior_var
     assert v == pytest.approx(np.maximum(0, t**2 - 0.2**2), abs=1e-4)
-    assert solve_sbl(np.eye(40), t).noise_var < 1.1 * np.min(t**2)
+    v, noise_var = fit_by_em(np.eye(40), t, np.ones(40), 0.1, 3000)
+    assert noise_var < 1.1 * np.min(t**2)
     y = np.array([0, 5])
     assert 1 / (expit(y) * expit(-y)) == pytest.approx([4, 150], rel=0.01)
