@@ -18,7 +18,7 @@ SETTINGS = {
     "default_role": "literal",
     "highlight_language": "none",
     "maximum_signature_line_length": 80,
-    "napoleon_use_ivar": True,
+    "napoleon_custom_sections": [("Attributes", "params_style")],  # two may share an entry
     "toc_object_entries_show_parents": "hide",
 }
 PAGE = "{name}\n{line}\n\n.. automodule:: {name}\n"
@@ -48,7 +48,7 @@ def _is_exported(name: str) -> bool:
 
 
 def setup(app: Any) -> None:
-    app.connect("autodoc-process-docstring", _escape)
+    app.connect("autodoc-process-docstring", _escape, priority=400)  # before napoleon adds markup
     app.connect("autodoc-skip-member", _skip_member)
 
 

@@ -198,4 +198,5 @@ def test_the_reference_has_every_public_name(book):
     assert not missing
     text = "".join(page.article.text for page in pages)
     assert "Gaussian(gamma=1.0)" in text and "metadata_routing" not in text
+    assert "relevance_, relevance_vectors_ (array)" in text and ">>> " in text
     assert " at 0x" not in text and not any(page.select(".problematic") for page in pages)
