@@ -10,7 +10,7 @@ from sklearn.datasets import load_digits
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC, SVR
 
-from benchmarks.common import Data, classes, curve, header, race, row, table
+from benchmarks.common import Data, classes, curve, header, race, row, seconds, table
 from lecturelib import (
     DualRidge,
     Gaussian,
@@ -44,19 +44,25 @@ def race_fits(ours: Any, peer: Any, data: Data, budget: float) -> tuple[float, f
 
 def grid() -> None:
     """What users do: try C in {1, 30, 1000} and γ in {1, 10, 100}/D on a standardised table."""
+    _grid(SVClassifier, SVC, ["digits", "clusters", "clumps"])
+
+
+def regression_grid() -> None:
+    _grid(SVRegressor, SVR, ["Friedman", "clumpy surface"])
+
+
+def _grid(estimator: Any, libsvm: Any, names: list[str]) -> None:
     warnings.simplefilter("ignore", NarrowKernelWarning)
     header("Nine fits", "N × D", "ours, s", "LIBSVM, s", "ratio", "worst over 0.2 s", "worst gap")
     everything = []
-    tasks = {"SVM": ["digits", "clusters", "clumps"], "SVR": ["Friedman", "clumpy surface"]}
-    for task, name in [(kind, name) for kind, names in tasks.items() for name in names]:
+    for name in names:
         (X, t), results = table(name), []
         for C, gamma in product([1, 30, 1000], np.array([1, 10, 100]) / X.shape[1]):
-            ours = (SVClassifier if task == "SVM" else SVRegressor)(Gaussian(gamma), C)
-            peer = (SVC if task == "SVM" else SVR)(C=C, gamma=gamma, max_iter=PEER_CAP)
+            ours, peer = estimator(Gaussian(gamma), C), libsvm(C=C, gamma=gamma, max_iter=PEER_CAP)
             results.append((*race_fits(ours, peer, (X, t), 2), ours.duality_gap_))
-        _grid_row(f"{task}, {name}", "{:,} × {}".format(*X.shape), results)
+        _grid_row(name, "{:,} × {}".format(*X.shape), results)
         everything += results
-    _grid_row("All 45", "", everything)
+    _grid_row(f"All {len(everything)}", "", everything)
 
 
 def _grid_row(title: str, shape: str, results: list[tuple[float, float, float]]) -> None:
@@ -86,13 +92,35 @@ def small() -> None:
 
 
 def medium() -> None:
+    """Overlapping classes at a large C, where SMO crawls."""
+    _medium([*product(["moons", "d = 6"], KERNELS), ("d = 20", "linear")])
+
+
+def separable() -> None:
+    """In twenty dimensions these kernels separate the classes, so SMO is quick at any C."""
+    _medium([("d = 20", "cubic"), ("d = 20", "Gaussian")])
+
+
+def _medium(cases: list[tuple[str, str]]) -> None:
     header("N = 2,000, C = 1e4", "ours, s", "SVC, s", "ratio", "our gap")
-    for name, kernel in product(["moons", "d = 6", "d = 20"], KERNELS):
+    for name, kernel in cases:
         data = classes(name, 2000)
         ours, peer = pair(kernel, data[0].shape[1], 1e4)
         a, b = race_fits(ours, peer, data, 2)
         capped = " (SVC hit its cap)" if peer.fit_status_ else ""
         row(f"{name}, {kernel}{capped}", a, b, a / b, ours.duality_gap_)
+
+
+def repeated() -> None:
+    """500 points, each some four times, with random labels. It has no peer: SVC hits its cap."""
+    header("N = 2,000, linear, C = 5e5", "our slowest of 20, s", "worst gap")
+    results = []
+    for seed in range(20):
+        random = np.random.RandomState(seed)
+        distinct, t = random.normal(size=(2000, 8)), random.randint(2, size=2000)
+        X, ours = 10 * distinct[random.randint(500, size=2000)], SVClassifier(C=5e5)
+        results.append((seconds(partial(ours.fit, X, t)), ours.duality_gap_))
+    row("repeated rows with no signal", *np.max(results, axis=0))
 
 
 def large() -> None:
