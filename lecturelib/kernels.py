@@ -1,6 +1,7 @@
 """Kernels: `k(X, Z)` is the matrix of k(x, z), for each row x of X and each row z of Z."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from copy import copy
 from numbers import Real
 from typing import Self
@@ -34,10 +35,7 @@ class Kernel(BaseEstimator):
             )
         X, Z = checks.as_points("X", X), checks.as_points("Z", Z)
         if X.shape[1] != Z.shape[1]:
-            raise ValueError(
-                f"X has {X.shape[1]} features and Z has {Z.shape[1]}. "
-                "A kernel compares points with the same features."
-            )
+            raise ValueError(f"X has {X.shape[1]} features and Z has {Z.shape[1]}. Give the same.")
         return self.gram(X, Z)
 
     def __add__(self, other: KernelFunction) -> "Kernel":
@@ -108,8 +106,8 @@ class Gaussian(Kernel):
     @classmethod
     def from_covariance(cls, Sigma: ArrayLike) -> Self:
         """The full form, exp(−½ (x − z)ᵀ Σ⁻¹ (x − z))."""
-        variances, axes = _principal_axes("Sigma", np.asarray(Sigma, dtype=float))
-        return cls((axes / (2 * variances)) @ axes.T)
+        inverse_root = np.linalg.inv(_cholesky("Sigma", np.asarray(Sigma, dtype=float)))
+        return cls(inverse_root.T @ inverse_root / 2)
 
     @classmethod
     def from_data(cls, X: ArrayLike) -> Self:
@@ -118,49 +116,41 @@ class Gaussian(Kernel):
         return cls(float(1 / (X.shape[1] * X.var())) if np.ptp(X) else 1.0)
 
     def gram(self, X: Array, Z: Array) -> Array:
-        # Only differences matter, so remove any common offset before it can cost digits.
-        centre = Z[0] if len(Z) else 0.0
-        exponent = _minus_squared_distances(self._stretch(X - centre), self._stretch(Z - centre))
+        if np.ndim(self.gamma) > 0:  # (x − z)ᵀ gamma (x − z) is a squared distance in other axes
+            root = self._root_of_gamma(X.shape[1])
+            origin = Z[0] if len(Z) else 0.0  # a large offset would cost digits
+            return Gaussian(1.0).gram((X - origin) @ root, (Z - origin) @ root)
+        if isinstance(self.gamma, str):
+            raise ValueError('gamma must be a finite number. For "scale", use Gaussian.from_data.')
+        gamma = non_negative("gamma", self.gamma)
+        exponent = -gamma * _squared_distances(X, Z, gamma)
         return np.exp(exponent, out=exponent)
 
-    def _stretch(self, X: Array) -> Array:
-        """The points in coordinates where γ is 1."""
-        if isinstance(self.gamma, str):
-            raise ValueError(
-                f"gamma must be a finite number, not {self.gamma!r}. "
-                'For scikit-learn\'s "scale", use Gaussian.from_data(X).'
-            )
-        if np.ndim(self.gamma) == 0:
-            return X * np.sqrt(non_negative("gamma", self.gamma))
+    def _root_of_gamma(self, D: int) -> Array:
+        """The matrix R with RRᵀ = gamma."""
         gamma = np.asarray(self.gamma, dtype=float)
-        if len(gamma) != X.shape[1]:
-            raise ValueError(
-                f"gamma is for {len(gamma)} features, but the points have {X.shape[1]}. "
-                "Give one number, or one for each feature."
-            )
+        if len(gamma) != D:
+            raise ValueError(f"gamma is for {len(gamma)} features, but the points have {D}.")
         if gamma.ndim == 1:
-            return X * np.sqrt([non_negative("Each gamma", float(g)) for g in gamma])
-        rates, axes = _principal_axes("gamma", gamma)
-        return X @ axes * np.sqrt(rates)
+            return np.diag(np.sqrt([non_negative("Each gamma", g) for g in gamma.tolist()]))
+        return _cholesky("gamma", gamma)
 
 
-class Sum(Kernel):
-    """k1 + k2 (6.17)."""
-
+class _TwoKernels(Kernel):
     def __init__(self, k1: KernelFunction, k2: KernelFunction) -> None:
         self.k1 = k1
         self.k2 = k2
+
+
+class Sum(_TwoKernels):
+    """k1 + k2 (6.17)."""
 
     def gram(self, X: Array, Z: Array) -> Array:
         return evaluate(self.k1, X, Z) + evaluate(self.k2, X, Z)
 
 
-class Product(Kernel):
+class Product(_TwoKernels):
     """k1 * k2 (6.18)."""
-
-    def __init__(self, k1: KernelFunction, k2: KernelFunction) -> None:
-        self.k1 = k1
-        self.k2 = k2
 
     def gram(self, X: Array, Z: Array) -> Array:
         return evaluate(self.k1, X, Z) * evaluate(self.k2, X, Z)
@@ -192,9 +182,7 @@ def evaluate(kernel: KernelFunction, X: Array, Z: Array) -> Array:
             f"points it must return a real matrix of shape {(len(X), len(Z))}: one value a pair."
         )
     if not np.isfinite(K).all():
-        raise ValueError(
-            "The kernel returned NaN or infinity. Scale the features, or check its parameters."
-        )
+        raise ValueError("The kernel returned NaN or infinity. Scale the features, or check it.")
     return K.astype(float, copy=False)
 
 
@@ -205,22 +193,22 @@ def _copy_points(X: Array) -> Array:
     return checks.as_objects([x if isinstance(x, Hashable) else copy(x) for x in X])
 
 
-def _principal_axes(name: str, matrix: Array) -> tuple[Array, Array]:
+def _cholesky(name: str, matrix: Array) -> Array:
+    """The lower triangular L with LLᵀ = matrix."""
     square = matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1]
     if square and np.isfinite(matrix).all() and abs(matrix - matrix.T).max() <= 1e-9 * matrix.max():
-        values, axes = np.linalg.eigh(matrix)
-        if values.min() > 0:
-            return values, axes
+        with suppress(np.linalg.LinAlgError):
+            return np.linalg.cholesky(matrix)
     raise ValueError(f"{name} must be a square, symmetric matrix with all eigenvalues above 0.")
 
 
-def _minus_squared_distances(X: Array, Z: Array) -> Array:
-    """−‖x − z‖² for every pair."""
+def _squared_distances(X: Array, Z: Array, gamma: float) -> Array:
+    """‖x − z‖² for every pair, so accurately that the error times `gamma` is about 1e-13."""
     if X.shape[1] > 3 and min(len(X), len(Z)) > 16:
-        xx, zz = (X**2).sum(axis=1), (Z**2).sum(axis=1)
-        # 2xᵀz − xᵀx − zᵀz is one fast matrix product, but it cancels for far-flung points.
-        if max(xx.max(), zz.max()) < 300:
-            left = np.column_stack([2 * X, -xx, -np.ones(len(X))])
-            return left @ np.column_stack([Z, np.ones(len(Z)), zz]).T
-    distances = cdist(X, Z, "sqeuclidean")
-    return np.negative(distances, out=distances)
+        # xᵀx − 2xᵀz + zᵀz is one fast matrix product, but it cancels far from the origin.
+        A, B = X - Z[0], Z - Z[0]
+        aa, bb = np.vecdot(A, A), np.vecdot(B, B)
+        if gamma * max(aa.max(), bb.max()) < 300:
+            left = np.column_stack([-2 * A, aa, np.ones(len(A))])
+            return left @ np.column_stack([B, np.ones(len(B)), bb]).T
+    return cdist(X, Z, "sqeuclidean")

@@ -26,10 +26,35 @@ def dual_ridge(K: Array, t: Array, lam: float, *, overwrite: bool = False) -> Ar
 
 
 class DualRidge(RegressorMixin, KernelModel):
-    """Kernel ridge regression, y(x) = Σₙ aₙ k(x, xₙ), with no bias. `kernel=None` is `Linear()`.
+    """Kernel ridge regression, y(x) = Σₙ aₙ k(x, xₙ). It has no bias, so centre the targets.
 
-    After `fit`: `a_` (also called `dual_coef_`) and `X_fit_` (every xₙ). If K + λI is singular,
-    `fit` warns and gives the least-squares fit. `verbose` prints its progress.
+    It holds the N × N Gram matrix, and refuses at once if that will not fit in memory. The linear
+    kernel needs no such matrix when lam > 0, because the primal gives the same model.
+
+    Parameters
+    ----------
+    kernel : callable, optional
+        A kernel such as `Gaussian(gamma=1.0)`, or any function k(X, Z) that returns the Gram
+        matrix. X may hold whatever the kernel takes, such as strings. None means `Linear()`.
+    lam : float
+        λ, the penalty on ‖w‖². A larger λ gives a smoother fit. If λ is so small that K + λI is
+        singular, `fit` warns and gives the least-squares fit, which takes twice the memory.
+    verbose : bool
+        Print the progress of the Gram matrix. The factorisation that follows cannot be interrupted.
+
+    Attributes
+    ----------
+    a_, dual_coef_ : ndarray
+        Two names for the vector a.
+    X_fit_ : ndarray
+        Every xₙ.
+
+    Examples
+    --------
+    >>> from lecturelib import DualRidge, Gaussian
+    >>> model = DualRidge(Gaussian(gamma=1.0), lam=0.01).fit([[0], [1], [2]], [1, 3, 2])
+    >>> model.predict([[1], [50]]).round(1).tolist()
+    [3.0, 0.0]
     """
 
     _w: Array | None = None  # the primal solution, if `fit` found that
@@ -42,7 +67,7 @@ class DualRidge(RegressorMixin, KernelModel):
         self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """A row's weight multiplies its squared error."""
+        """Fit points X to targets y. A row's weight multiplies its squared error."""
         lam = checks.non_negative("lam", self.lam)
         kernel, points, t, weights = self._inputs(X, y, sample_weight)
         # To weight a squared error, multiply that row's features and target by the weight's root.
@@ -52,7 +77,7 @@ class DualRidge(RegressorMixin, KernelModel):
             w = primal_ridge(root[:, None] * points, root * t, lam)
             a = weights * (t - points @ w) / lam  # (6.4)
         else:
-            K = LazyGram(kernel, points).whole(self.verbose)
+            K = LazyGram(kernel, points).toarray(self.verbose)
             K *= root
             K *= root[:, None]
             w, a = None, root * dual_ridge(K, root * t, lam, overwrite=True)

@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from lecturelib._numerics import memory
@@ -11,7 +12,7 @@ GB = 10**9
 @pytest.fixture
 def cgroup(monkeypatch, tmp_path):
     """A machine with 8 GB free, and an empty folder for a container's limits."""
-    monkeypatch.setattr(memory.psutil, "virtual_memory", lambda: SimpleNamespace(available=8 * GB))
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=8 * GB))
     monkeypatch.setattr(memory, "CGROUP", tmp_path)
     (tmp_path / "memory").mkdir()
     return tmp_path
@@ -35,8 +36,8 @@ def test_a_size_beyond_any_float_is_still_reported():
 @pytest.mark.parametrize("files", memory.CGROUP_FILES)
 def test_a_containers_limit_counts_and_its_cache_does_not(cgroup, files, limit, left):
     texts = [f"{limit}\n", f"{GB}\n", f"anon 5\n{files[3]} {GB // 2}\n"]
-    for name, text in zip(files, texts):
-        (cgroup / name).write_text(text)
+    for name, text in zip([*files[1:3], "memory.stat"], texts):
+        (cgroup / files[0] / name).write_text(text)
     assert available_bytes() == left
 
 

@@ -100,6 +100,14 @@ def test_a_large_offset_costs_no_digits():
     assert_allclose(far, near, rtol=1e-12)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_feature_in_huge_units_does_not_hide_the_others():
+    X, _ = data(50, 2)
+    t = X @ [2, 3]
+    X[:, 0] *= 1e12
+    assert_allclose(DualRidge(lam=1e-6).fit(X, t).coef_, [2e-12, 3], rtol=1e-6)
+
+
 def test_an_indefinite_kernel_is_solved_with_a_warning():
     X, kernel = np.linspace(-5, 5, 21)[:, None], Sigmoid(1, -1)
     t = np.cos(X[:, 0])
@@ -121,9 +129,7 @@ def test_too_many_points_are_refused_before_any_work():
     def kernel(X, Z):
         pytest.fail("The kernel was called.")
 
-    with pytest.raises(
-        MemoryError, match="2,000,000 points.* 32 TB.*subset.*SVRegressor.*Nystroem"
-    ):
+    with pytest.raises(MemoryError, match="2,000,000 points.* 32 TB.*subset.*Nystroem"):
         DualRidge(kernel).fit(np.zeros((2_000_000, 1)), np.zeros(2_000_000))
 
 
@@ -142,14 +148,14 @@ def test_the_singular_route_asks_for_its_second_array(monkeypatch):
 
 def test_progress_and_interruption(capsys):
     def impatient(X, Z):
-        if len(X) < 200:
+        if len(X) < 300:
             raise KeyboardInterrupt
         return X @ Z.T
 
     model = DualRidge(impatient, verbose=True)
     with pytest.raises(KeyboardInterrupt):
         model.fit(*data(600))
-    assert capsys.readouterr().out.splitlines()[-1] == "made 436 of the Gram matrix's 600 rows"
+    assert capsys.readouterr().out.splitlines()[-1] == "made 384 of the Gram matrix's 600 rows"
     with pytest.raises(NotFittedError):
         model.predict(np.zeros((1, 3)))
 

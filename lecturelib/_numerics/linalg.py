@@ -6,7 +6,7 @@ NumPy's products, give NumPy the heavy work, and SciPy only what has no threads.
 """
 
 import warnings
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cache
 
 import numpy as np
@@ -49,15 +49,17 @@ def solve_symmetric(A: Array, b: Array) -> Array:
     if not (np.isfinite(A.sum()) and np.isfinite(b).all()):
         raise ValueError("The system holds NaN or infinity. Remove those rows, or fill them in.")
     A = A.conj().T  # the same matrix, in LAPACK's order, so that it makes no copy
-    try:
+    with suppress(np.linalg.LinAlgError):
         with threadpool_limits(1) if len(A) > MOST_THREADED_ROWS else nullcontext():
-            factor = cho_factor(A, lower=True, overwrite_a=True, check_finite=False)
-        # Rounding can let a singular matrix through. The trace stands in for its norm.
-        (condition,) = get_lapack_funcs(["pocon"], [A])
-        if condition(factor[0], abs(diagonal).sum(), uplo="L")[0] >= 4 * EPS:
-            return cho_solve(factor, b, check_finite=False)
-    except np.linalg.LinAlgError:
-        pass
+            L, _ = cho_factor(A, lower=True, overwrite_a=True, check_finite=False)
+        # Rounding can let a singular matrix through. Judge it with its diagonal scaled to 1, since
+        # the features' units do not harm Cholesky's method. Its trace, N, stands in for its norm.
+        units = np.sqrt(abs(diagonal))[:, None]
+        L /= units
+        inverse_condition, _ = get_lapack_funcs("pocon", [L])(L, len(L), uplo="L")
+        L *= units
+        if inverse_condition >= 16 * EPS:
+            return cho_solve((L, True), b, check_finite=False)
     np.fill_diagonal(A, diagonal)  # the factor took only this and the lower triangle
     return _least_squares(A, b)
 
@@ -74,18 +76,13 @@ def _least_squares(upper: Array, b: Array) -> Array:
     size = abs(values).max()
     kept = abs(values) > max(N, 16) * EPS * size  # the rest are rounding error
     if values.min() < -1e-9 * size:
-        warnings.warn(
-            "The kernel is not positive semidefinite on these points, so the result is a saddle "
-            "point of the ridge error and not a minimum. Use another kernel.",
-            IndefiniteKernelWarning,
-            stacklevel=4,
-        )
+        message = "The kernel is not positive semidefinite, so the fit is only a saddle point."
+        warnings.warn(message, IndefiniteKernelWarning, stacklevel=4)
     if not kept.all():
-        warnings.warn(
+        message = (
             f"The system is singular to working precision (rank {kept.sum()} of {N}), so this is "
-            "the least-squares fit. Raise lam, scale the features, or remove repeated points.",
-            LinAlgWarning,
-            stacklevel=4,
+            "the least-squares fit. Raise lam, scale the features, or remove repeated points."
         )
+        warnings.warn(message, LinAlgWarning, stacklevel=4)
     inverse = np.divide(1, values, out=np.zeros(N), where=kept)
     return vectors @ (inverse * (vectors.conj().T @ b).T).T

@@ -1,20 +1,15 @@
 """Refusing work that cannot fit in memory, before it starts."""
 
 import math
+from contextlib import suppress
 from pathlib import Path
-
-import psutil
 
 ALWAYS_FITS = 2**24  # bytes. Asking the system about so little would only slow a slider down.
 CGROUP = Path("/sys/fs/cgroup")
-CGROUP_FILES = [  # the limit, the use, and the use that is only cache: version 2, then version 1
-    ("memory.max", "memory.current", "memory.stat", "inactive_file"),
-    (
-        "memory/memory.limit_in_bytes",
-        "memory/memory.usage_in_bytes",
-        "memory/memory.stat",
-        "total_inactive_file",
-    ),
+# For cgroup versions 2 and 1: the folder, the files of the limit and the use, and the cache's name.
+CGROUP_FILES = [
+    (".", "memory.max", "memory.current", "inactive_file"),
+    ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
 ]
 
 
@@ -33,14 +28,15 @@ def require_memory(n_bytes: int, what: str, cure: str) -> None:
 
 def available_bytes() -> int:
     """What the machine has free, or what is left of a container's limit, as on a JupyterHub."""
+    import psutil  # here, so that the maths can be imported without it
+
     available = int(psutil.virtual_memory().available)
-    for limit, used, statistics, cache in CGROUP_FILES:
-        try:
-            room = int((CGROUP / limit).read_text()) - int((CGROUP / used).read_text())
-            words = (CGROUP / statistics).read_text().split()
+    for name, limit, used, cache in CGROUP_FILES:
+        folder = CGROUP / name
+        with suppress(OSError, ValueError):  # not in a container, or its limit is "max"
+            room = int((folder / limit).read_text()) - int((folder / used).read_text())
+            words = (folder / "memory.stat").read_text().split()
             available = min(available, room + int(words[words.index(cache) + 1]))
-        except (OSError, ValueError):  # not in a container, or its limit is "max"
-            continue
     return max(available, 0)
 
 

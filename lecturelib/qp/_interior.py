@@ -1,18 +1,34 @@
 """An interior-point method (Mehrotra, 1992): some twenty Newton steps, whatever C is.
 
 It keeps β strictly inside the box and drives each product (slack to a bound) × (that bound's
-multiplier) toward 0. Its answer is close, not exact: `_active_set.py` finishes the job.
+multiplier) toward 0. Its answer is close, not exact: the active set finishes the job.
 """
-
-from typing import Any
 
 import numpy as np
 
 from lecturelib._common.checks import Array
-from lecturelib._numerics.linalg import cholesky, cholesky_solve
+from lecturelib._numerics.gram import LazyGram
+from lecturelib._numerics.linalg import cholesky_solve
 
 MAX_STEPS = 80  # stopping early is harmless, because the result is only a starting point
 SIDES = np.array([[1.0], [-1.0]])  # how the distances to (lower, upper) move when β rises
+
+
+def factorise(K: Array | LazyGram, tol: float, max_rank: int) -> Array | None:
+    """Pivoted Cholesky: G with |K − GGᵀ| ≤ tol, or None if that needs over `max_rank` columns.
+
+    The rows of G are explicit features for the kernel.
+    """
+    unexplained = K.diagonal().copy()
+    tol = max(tol, 4e-15 * unexplained.max())  # below this, columns would be rounding error
+    columns = np.empty((max_rank, len(K)))
+    for rank in range(max_rank):
+        n = int(unexplained.argmax())
+        if unexplained[n] <= tol:
+            return columns[:rank].T
+        columns[rank] = (K[n] - columns[:rank, n] @ columns[:rank]) / np.sqrt(unexplained[n])
+        unexplained -= columns[rank] ** 2
+    return None
 
 
 class ByFeatures:
@@ -27,12 +43,11 @@ class ByFeatures:
     def outputs(self, w: Array) -> Array:
         return self.features @ w
 
-    def factorise(self, theta: Array) -> bool:
+    def factorise(self, theta: Array) -> None:
         weighted = self.features * np.sqrt(theta)[:, None]
         system = weighted.T @ weighted
         system.flat[:: self.unknowns + 1] = system.diagonal() * (1 + 1e-15) + self.penalised
-        self.U: Any = cholesky(system)
-        return self.U is not None
+        self.U = np.linalg.cholesky(system.T).T
 
     def solve(self, moved: Array, w: Array) -> tuple[Array, Array]:
         dw = cholesky_solve(self.U, moved @ self.features - self.penalised * w)
@@ -48,14 +63,11 @@ class ByPoints:
     def outputs(self, w: Array) -> Array:
         return self.K @ w[:-1] + w[-1]
 
-    def factorise(self, theta: Array) -> bool:
+    def factorise(self, theta: Array) -> None:
         self.theta, system = theta, self.K.copy()
         system.flat[:: self.points + 1] = system.diagonal() * (1 + 1e-14) + 1 / theta
-        self.U: Any = cholesky(system)
-        if self.U is None:
-            return False
+        self.U = np.linalg.cholesky(system.T).T
         self.per_bias = cholesky_solve(self.U, np.ones(self.points))
-        return True
 
     def solve(self, moved: Array, w: Array) -> tuple[Array, Array]:
         du = cholesky_solve(self.U, (moved - w[:-1]) / self.theta)
@@ -91,25 +103,22 @@ def interior_point(
             break
         r = (targets.reshape(shape) - equations.outputs(w)).ravel()
         theta = 1 / (multiplier / slack).sum(axis=0)  # Θ: how freely each variable moves
-        if not equations.factorise(theta.reshape(shape).sum(axis=0)):
+        try:
+            equations.factorise(theta.reshape(shape).sum(axis=0))
+        except np.linalg.LinAlgError:  # rounding errors have caught up
             break
         # Predict with a step aimed at 0, then aim as low as that step showed to be safe.
         dw, d_slack, d_multiplier = direction(np.zeros_like(slack))
         step = longest(d_slack, d_multiplier)
-        reached = (
-            (slack + step * d_slack) * (multiplier + step * d_multiplier)
-        ).sum() / products.sum()
-        dw, d_slack, d_multiplier = direction(
-            reached**3 * products.mean() - step * d_slack * d_multiplier
-        )
+        reached = (slack + step * d_slack) * (multiplier + step * d_multiplier)
+        aim = (reached.sum() / products.sum()) ** 3 * products.mean()
+        dw, d_slack, d_multiplier = direction(aim - step * d_slack * d_multiplier)
         step = 0.995 * longest(d_slack, d_multiplier)
         # A variable belongs at a bound if its distance is vanishing faster than the multiplier.
         at_bound = d_slack / slack < d_multiplier / multiplier
-        w, slack, multiplier = (
-            w + step * dw,
-            slack + step * d_slack,
-            multiplier + step * d_multiplier,
-        )
+        w += step * dw
+        slack += step * d_slack
+        multiplier += step * d_multiplier
 
     nearer_lower = slack[0] < slack[1]
     slack = np.where(at_bound, 0.0, slack)

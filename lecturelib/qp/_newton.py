@@ -35,10 +35,9 @@ def proximal_rounds(
     others = _sum_of_others(targets, lower, upper)
     w, y, b = now.sum(axis=0), targets[0] - r[:N], problem.bias(beta, r)
     # At this σ, the worst violation moves a variable by about a typical multiplier.
-    sigma = abs(beta[beta != 0] if beta.any() else upper - lower).mean() / problem.violation(
-        beta, r
-    )
-    failures = 0
+    typical = abs(beta[beta != 0] if beta.any() else upper - lower).mean()
+    sigma = typical / problem.violation(beta, r)
+    exact_w, exact_y, failures = w.copy(), y.copy(), 0
     for _ in range(most):
         sigma, centre = min(sigma, highest), now.sum(axis=0)
         z = centre - others + sigma * (targets - y - b)
@@ -54,12 +53,16 @@ def proximal_rounds(
         w[W], b = part.w, b + part.b
         if exact or steps < MAX_STEPS:
             now[:, W] = part.beta(exact)
-        elif (failures := failures + 1) == MAX_FAILURES:
+        else:
+            failures += 1
+        if failures == MAX_FAILURES:
             break
         del part  # its block of K is large
         if exact:
+            # Count from the last exact round: w has strayed since, which cost y some digits.
             w = now.sum(axis=0)
-            y = sparse_product(problem.K, w)
+            y = exact_y + sparse_product(problem.K, w - exact_w)
+            exact_w, exact_y = w.copy(), y.copy()
             yield now.flatten(), (targets - y).ravel()
         else:
             y += sparse_product(problem.K, change)
@@ -145,7 +148,7 @@ class _Round:
         come, gone = np.setdiff1d(F, S, True), np.flatnonzero(~np.isin(S, F, True))
         if len(come) + len(gone) > len(F) / 6 - 20:  # by then a new factor is cheaper
             del self._L
-            H = block(K, F)
+            H = K[np.ix_(F, F)]
             H.flat[:: len(F) + 1] += ridge
             self._L, failed = lapack.dpotrf(H.T, lower=True, overwrite_a=True, clean=False)
             if failed:

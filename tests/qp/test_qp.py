@@ -3,9 +3,9 @@ import pytest
 from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 
-from lecturelib import Gaussian, NotSeparableError
+from lecturelib import Gaussian, NotSeparableError, SVRegressor
 from lecturelib.datasets import moons, sinc
-from lecturelib.qp import DualProblem, _newton, _search, _solver, smo_steps, solve_dual
+from lecturelib.qp import DualProblem, _newton, _solver, smo_steps, solve_dual
 from lecturelib.svm import svm_dual
 from lecturelib.svr import svr_dual
 
@@ -37,11 +37,19 @@ def test_smo_says_when_it_meets_its_cap():
 
 def test_the_solver_says_when_it_meets_its_cap(monkeypatch):
     monkeypatch.setattr(_solver, "MAX_ROUNDS", 1)
-    monkeypatch.setattr(_search, "MAX_ROUNDS", 1)
-    X = np.random.RandomState(0).normal(size=(4500, 20))
+    X = np.random.RandomState(0).normal(size=(2500, 20))
     K = Gaussian(0.05)(X, X)
-    with pytest.warns(ConvergenceWarning, match="cap of 1 rounds"):
+    with pytest.raises(ValueError, match="cap of 1 rounds"):
         solve_dual(svm_dual(K, np.sign(X[:, 0] * X[:, 1]), C=1))
+
+
+@pytest.mark.parametrize("N", [200, 600])
+def test_rounding_errors_give_a_warning_and_then_a_refusal(N):
+    X = np.random.RandomState(0).normal(size=(N, 3))
+    with pytest.warns(ConvergenceWarning, match="limit of floating point"):
+        SVRegressor().fit(X * [1e6, 1, 1], X[:, 0] + 2 * X[:, 1])
+    with pytest.raises(ValueError, match="limit of floating point.*Scale the features"):
+        SVRegressor().fit(X * [1e9, 1, 1], X[:, 0] + 2 * X[:, 1])
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -57,6 +65,15 @@ def test_any_boxes_against_a_general_optimiser(seed):
         tol=1e-13,
     )
     assert solve_dual(DualProblem(K, targets, lower, upper)).dual == pytest.approx(-theirs.fun)
+
+
+def test_two_variables_a_point_with_any_boxes():
+    random = np.random.RandomState(0)
+    K, t = gram(random.normal(size=(500, 3))), random.normal(size=500)
+    targets = np.r_[t, t + 0.1 * random.normal(size=500)]
+    problem = DualProblem(K, targets, -100 * random.rand(1000), 100 * random.rand(1000))
+    beta = solve_dual(problem).beta
+    assert problem.violation(beta, problem.residual(beta)) < 1e-4
 
 
 def test_bad_problems_are_refused():
@@ -84,7 +101,7 @@ def test_newtons_method_alone_reaches_the_interior_points_optimum(regress, C, la
     X, t = moons(300, 0.3)
     K = Gaussian(5)(X, X)
     problem = svr_dual(K, X[:, 0] * t, C, 0.1) if regress else svm_dual(K, t, C)
-    search = _search.Search(problem, verbose=False)
+    search = _solver.Search(problem, verbose=False)
     search.try_smo()
     search.newton()
     assert search.is_done()

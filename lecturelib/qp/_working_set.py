@@ -1,19 +1,58 @@
-"""The exact finish: solve for all the free variables at once, and mend the guess of which they are.
-
-Each step either takes the free variables to their optimum, or stops where one meets its bound.
-At that optimum, the bound variable that most breaks the KKT conditions is set free.
-"""
+"""Two ways to improve β on a working set, whose block of K is in memory: SMO and the active set."""
 
 import numpy as np
+from scipy.linalg.blas import daxpy
 
 from lecturelib._common.checks import Array
 from lecturelib._numerics.linalg import EPS, cholesky, cholesky_solve
 
 
+def run_smo(
+    K: Array, r: Array, beta: Array, lower: Array, upper: Array, tol: float, max_steps: int
+) -> int:
+    """Improve β and r in place, until no pair breaks KKT by over `tol`. Returns the steps taken.
+
+    These are the steps of `smo.py`. But its careful choice of j doubles the cost of a step, so
+    three steps in four simply take the smallest residual.
+    """
+    N, halves, scores = len(K), K.diagonal() / 2, np.empty(len(K))
+    flat = 1e-12 * max(float(abs(halves).max()), 1e-200)  # stands in for a curvature of 0 or less
+    # Added to r, these hide the variables that cannot rise, and those that cannot fall.
+    no_rise, no_fall = np.where(beta < upper, 0.0, -np.inf), np.where(beta > lower, 0.0, np.inf)
+    # Python's floats are quicker than NumPy's, one at a time.
+    values, lows, highs, diagonal = (part.tolist() for part in (beta, lower, upper, K.diagonal()))
+    for count in range(max_steps + 1):
+        i = int(np.add(r, no_rise, scores).argmax())
+        highest = scores.item(i)
+        j = int(np.add(r, no_fall, scores).argmin())
+        slope = highest - scores.item(j)
+        if count == max_steps or not slope > tol:
+            break
+        if count % 4 == 3:
+            slopes = np.maximum(highest - scores, 0)
+            j = int((slopes * slopes / np.maximum(halves + halves[i] - K[i], flat)).argmax())
+            slope = slopes.item(j)
+        curvature = max(diagonal[i] + diagonal[j] - 2 * K.item(i, j), flat)
+        room_i, room_j = highs[i] - values[i], values[j] - lows[j]
+        step = min(slope / curvature, room_i, room_j)
+        values[i] = highs[i] if step == room_i else values[i] + step
+        values[j] = lows[j] if step == room_j else values[j] - step
+        no_rise[i], no_fall[i] = (0.0 if values[i] < highs[i] else -np.inf), 0.0
+        no_fall[j], no_rise[j] = (0.0 if values[j] > lows[j] else np.inf), 0.0
+        daxpy(K[i], r, N, -step)
+        daxpy(K[j], r, N, step)
+    beta[:] = values
+    return count
+
+
 def active_set(
     K: Array, r: Array, beta: Array, lower: Array, upper: Array, tol: float, max_steps: int
 ) -> None:
-    """Improve β and its residual r in place, until KKT holds within `tol` or the steps run out."""
+    """Improve β and its residual r in place, until KKT holds within `tol` or the steps run out.
+
+    Each step either takes the free variables to their optimum, or stops where one meets its bound.
+    At that optimum, the bound variable that most breaks the KKT conditions is set free.
+    """
     free = (lower < beta) & (beta < upper)
     settled = False
     for _ in range(max_steps):
@@ -59,7 +98,8 @@ def _newton_direction(K: Array, gradient: Array) -> Array:
     # A trace of ridge turns a flat direction into a very long step, which the box then stops.
     ridge = 8 * EPS * max(abs(K.diagonal()).max(), 1e-100)
     H.flat[:: len(K)] += ridge
-    if (U := cholesky(H)) is not None:
+    U = cholesky(H)
+    if U is not None:
         d = cholesky_solve(U, g)
     else:  # singular or indefinite: treat negative curvature as flat, so that the step climbs
         values, vectors = np.linalg.eigh(H)
@@ -70,9 +110,8 @@ def _newton_direction(K: Array, gradient: Array) -> Array:
 def make_feasible(beta: Array, lower: Array, upper: Array) -> Array:
     """β with values a rounding error from a bound put on it, and Σβ = 0 restored."""
     rounding = 4 * EPS * abs(beta).sum()
-    beta = np.where(
-        beta - lower <= rounding, lower, np.where(upper - beta <= rounding, upper, beta)
-    )
+    beta = np.where(upper - beta <= rounding, upper, beta)
+    beta = np.where(beta - lower <= rounding, lower, beta)
     excess = beta.sum()
     if abs(excess) <= rounding:
         return beta
