@@ -50,15 +50,37 @@ def _check_gram(K: Array | LazyGram, t: Array) -> None:
 
 
 class KernelPerceptron(ClassifierMixin, SupportVectorModel):
-    """Stops at the first boundary that makes no mistake. `kernel=None` is `Linear()`.
+    """The kernel perceptron, which stops at the first boundary that makes no mistake.
 
     It visits the rows in the order given, and the result depends on that order. With two classes,
     t = +1 is `classes_[1]`. With more, one perceptron is fitted to each class against the rest,
     the largest y(x) wins, and a tie goes to the class that is first in `classes_`.
 
-    After `fit`: `a_` (how often each row was corrected), `support_` (the rows that ever were),
-    `support_vectors_`, `dual_coef_` (aₙtₙ for those rows) and `intercept_` (b). With three classes
-    or more, `a_`, `dual_coef_` and `intercept_` have a row for each. `verbose` prints each epoch.
+    Parameters
+    ----------
+    kernel : callable, optional
+        A kernel such as `Gaussian(gamma=1.0)`, or any function k(X, Z) that returns the Gram
+        matrix. X may hold whatever the kernel takes, such as strings. None means `Linear()`.
+    max_epochs : int
+        The most passes through the rows. If the classes overlap, `fit` stops there and warns.
+    verbose : bool
+        Print each epoch's progress.
+
+    Attributes
+    ----------
+    a_ : ndarray
+        How often each row was corrected.
+    support_, support_vectors_ : ndarray
+        The numbers of the rows that ever were, and the rows themselves.
+    dual_coef_, intercept_ : ndarray, float
+        Their aₙtₙ, and b. With over two classes, these and `a_` have a row for each class.
+
+    Examples
+    --------
+    >>> from lecturelib import Gaussian, KernelPerceptron
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> KernelPerceptron(Gaussian(gamma=1.0)).fit(X, [0, 1, 1, 0]).predict(X).tolist()
+    [0, 1, 1, 0]
     """
 
     def __init__(
@@ -69,6 +91,7 @@ class KernelPerceptron(ClassifierMixin, SupportVectorModel):
         self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit points X to labels y."""
         kernel, points, labels, _ = self._inputs(X, y)
         classes = checks.as_classes(labels)
 
@@ -87,6 +110,7 @@ class KernelPerceptron(ClassifierMixin, SupportVectorModel):
         return self._y(X)
 
     def predict(self, X: ArrayLike) -> Array:
+        """The class of each point of X."""
         y = self._y(X)
         return self.classes_[(y > 0).astype(int) if y.ndim == 1 else y.argmax(axis=1)]
 

@@ -34,18 +34,47 @@ def svm_output(K_new: Array, fit: DualSolution) -> Array:
 
 
 class SVClassifier(ClassifierMixin, SupportVectorModel):
-    """Maximum-margin classifier. `C=np.inf` is the hard margin; `kernel=None` is `Linear()`.
+    """The support vector classifier: the boundary with the widest margin.
 
-    With two classes, t = +1 is `classes_[1]`. With more, one machine is fitted to each pair, the
-    class with the most votes wins, and a tie goes to the one that is first in `classes_`.
-    `class_weight` multiplies C for each class: a dict, or "balanced" to make all count equally.
+    With two classes, t = +1 is `classes_[1]`. With more, one machine is fitted to each pair of
+    classes, the class with the most votes wins, and a tie goes to the first in `classes_`.
 
-    After `fit`: `support_` (row numbers), `support_vectors_`, `dual_coef_` (aₙtₙ for those rows),
-    `intercept_` (b), `duality_gap_` (relative; the worst of the pairs), and for two classes
-    `a_` (every row's multiplier) and `margin_` (1/‖w‖). `verbose` prints the solver's progress.
+    Parameters
+    ----------
+    kernel : callable, optional
+        A kernel such as `Gaussian(gamma=1.0)`, or any function k(X, Z) that returns the Gram
+        matrix. X may hold whatever the kernel takes, such as strings. None means `Linear()`.
+    C : float
+        The penalty for each unit of slack. A larger C fits the training points more closely.
+        `np.inf` is the hard margin, which raises `NotSeparableError` if the classes overlap, or if
+        the margin is below about 1e-7 of the points' spread in feature space.
+    class_weight : dict or "balanced", optional
+        Multiplies C for each class. "balanced" makes all the classes count equally.
+    verbose : bool
+        Print the solver's progress.
+
+    Attributes
+    ----------
+    support_, support_vectors_ : ndarray
+        The support vectors' row numbers in X, and the vectors themselves.
+    dual_coef_, intercept_ : ndarray, float
+        Their aₙtₙ, and b. With over two classes, each pair has a row and an intercept.
+    duality_gap_ : float
+        (primal − dual)/primal, for the worst pair. `fit` warns above 1e-6, and fails above 0.1.
+    a_, margin_ : ndarray, float
+        For two classes: every row's multiplier, and 1/‖w‖ (NaN for an indefinite kernel).
+
+    Examples
+    --------
+    >>> from lecturelib import SVClassifier
+    >>> model = SVClassifier(C=10).fit([[1], [3], [5]], ["no", "yes", "yes"])
+    >>> model.support_vectors_.tolist(), round(model.margin_, 3)
+    ([[1.0], [3.0]], 1.0)
+    >>> model.predict([[0], [4]]).tolist()
+    ['no', 'yes']
     """
 
-    class_weight: Mapping[Any, float] | str | None = None
+    class_weight: Mapping[Any, float] | str | None = None  # for pickles from release 0.1.0
 
     def __init__(
         self,
@@ -61,7 +90,7 @@ class SVClassifier(ClassifierMixin, SupportVectorModel):
         self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """A row's weight multiplies its C. A row with weight 0 is left out."""
+        """Fit points X to labels y. A row's weight multiplies its C, so 0 leaves the row out."""
         C = np.inf if np.array_equal(self.C, np.inf) else checks.positive("C", self.C)
         kernel, points, labels, weights = self._inputs(X, y, sample_weight)
         weights = weights * checks.class_weights(self.class_weight, labels)
@@ -95,23 +124,38 @@ class SVClassifier(ClassifierMixin, SupportVectorModel):
         vote for the first of the pair, as in LIBSVM.
         """
         y = self._y(X)  # svm_output, from the support vectors alone and a block at a time
-        return y.reshape(len(y), -1) if y.ndim == 1 else y
+        return y[:, None] if y.ndim == 1 else y
 
     def decision_function(self, X: ArrayLike) -> Array:
-        """For two classes y(x) (7.13), which is not a probability. For more, each class's votes."""
+        """For two classes y(x) (7.13), which is not a probability.
+
+        For more, each class's votes, moved by under ⅓ according to how confident its machines
+        are, as in scikit-learn. The predicted class always has the highest score.
+        """
         y = self.pairwise_decisions(X)
-        return y[:, 0] if len(self.classes_) == 2 else self._votes(y)
+        if len(self.classes_) == 2:
+            return y[:, 0]
+        votes, confidence = self._votes(y), self._sum_by_class(y, -y)
+        scores = votes + confidence / (3 * (abs(confidence) + 1))
+        # Among classes with equal votes, the first must stay on top.
+        scores[np.arange(len(y)), votes.argmax(axis=1)] = np.nextafter(scores.max(axis=1), np.inf)
+        return scores
 
     def predict(self, X: ArrayLike) -> Array:
+        """The class of each point of X."""
         winners = self._votes(self.pairwise_decisions(X)).argmax(axis=1)
         return self.classes_[winners]
 
     def _votes(self, decisions: Array) -> Array:
-        votes = np.zeros((len(decisions), len(self.classes_)))
-        for y, (plus, minus) in zip(decisions.T, _pairs(len(self.classes_))):
-            votes[:, plus] += y > 0
-            votes[:, minus] += y <= 0
-        return votes
+        return self._sum_by_class(decisions > 0, decisions <= 0)
+
+    def _sum_by_class(self, for_plus: Array, for_minus: Array) -> Array:
+        """Add up what each machine gives to its class with t = +1, and to its other class."""
+        totals = np.zeros((len(for_plus), len(self.classes_)))
+        for machine, (plus, minus) in enumerate(_pairs(len(self.classes_))):
+            totals[:, plus] += for_plus[:, machine]
+            totals[:, minus] += for_minus[:, machine]
+        return totals
 
 
 def _pairs(n_classes: int) -> list[tuple[int, int]]:

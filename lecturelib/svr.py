@@ -21,10 +21,37 @@ def svr_dual(K: Array | LazyGram, t: Array, C: float | Array, epsilon: float) ->
 
 
 class SVRegressor(RegressorMixin, SupportVectorModel):
-    """Regression that ignores errors smaller than `epsilon`. `kernel=None` is `Linear()`.
+    """Support vector regression, which ignores errors smaller than `epsilon`.
 
-    After `fit`: `support_` (row numbers), `support_vectors_`, `dual_coef_` (aₙ − âₙ for those
-    rows), `intercept_` (b) and `duality_gap_` (relative). `verbose` prints the solver's progress.
+    Parameters
+    ----------
+    kernel : callable, optional
+        A kernel such as `Gaussian(gamma=1.0)`, or any function k(X, Z) that returns the Gram
+        matrix. X may hold whatever the kernel takes, such as strings. None means `Linear()`.
+    C : float
+        The penalty for each unit of error beyond `epsilon`. A larger C fits more closely.
+    epsilon : float
+        The tube's half-width, in the units of the targets. A wider tube has fewer support vectors.
+    verbose : bool
+        Print the solver's progress.
+
+    Attributes
+    ----------
+    support_, support_vectors_ : ndarray
+        The support vectors' row numbers in X, and the vectors themselves.
+    dual_coef_, intercept_ : ndarray, float
+        Their aₙ − âₙ, and b.
+    duality_gap_ : float
+        (primal − dual)/primal. `fit` warns above 1e-6, and fails above 0.1.
+
+    Examples
+    --------
+    The flattest line that passes within 0.5 of every point:
+
+    >>> from lecturelib import SVRegressor
+    >>> model = SVRegressor(C=10, epsilon=0.5).fit([[0], [1], [2]], [0, 2, 4])
+    >>> model.predict([[0], [2]]).round(3).tolist(), model.support_.tolist()
+    ([0.5, 3.5], [0, 2])
     """
 
     def __init__(
@@ -41,7 +68,7 @@ class SVRegressor(RegressorMixin, SupportVectorModel):
         self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """A row's weight multiplies its C."""
+        """Fit points X to targets y. A row's weight multiplies its C."""
         C, epsilon = checks.positive("C", self.C), checks.non_negative("epsilon", self.epsilon)
         kernel, points, t, weights = self._inputs(X, y, sample_weight)
         centred, origin = self._centre(kernel, points)
@@ -53,4 +80,5 @@ class SVRegressor(RegressorMixin, SupportVectorModel):
         return self
 
     def predict(self, X: ArrayLike) -> Array:
+        """y(x) (7.64) for each point of X."""
         return self._y(X)

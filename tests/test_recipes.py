@@ -26,17 +26,28 @@ def made():
 
 
 def test_probabilities(made):
-    assert log_loss(made.y == 2, made.p_two) < 0.15 and log_loss(made.y, made.p_three) < 0.2
-    assert len(np.unique(made.p_three.round(6), axis=0)) > 140
+    assert log_loss(made.y, made.probabilities) < 0.25
+    assert len(np.unique(made.probabilities.round(6), axis=0)) > 140
 
 
-def test_numbered_points(made):
+def test_points_that_are_not_vectors(made):
     X, y = made.X, made.y
-    direct = SVClassifier(Gaussian(0.5)).fit(X[::2], y[::2])
-    assert np.array_equal(made.unseen, direct.predict(X[1::2]))
+    direct = SVClassifier(Gaussian(0.5)).fit(X[::2], y[::2]).pairwise_decisions(X)
+    assert made.by_name.pairwise_decisions(made.names) == pytest.approx(direct, abs=1e-5)
     assert list(made.tenses) == ["now", "past"]
     dense = SVClassifier().fit(X, y).pairwise_decisions(X)
-    assert made.by_product.pairwise_decisions(made.rows) == pytest.approx(dense, abs=1e-5)
+    assert made.by_row.pairwise_decisions(made.rows) == pytest.approx(dense, abs=1e-5)
+
+
+def test_nystroem_is_near_the_full_fit(made):
+    full = DualRidge(Gaussian(0.5), lam=0.1).fit(made.X, made.y).predict(made.X)
+    assert np.std(made.nystroem.predict(made.X) - full) < 0.05
+
+
+def test_our_kernels_one_pair_at_a_time(made):
+    k, X = Gaussian(0.5), made.X[::10]
+    ours = KernelPCA(2, kernel=lambda x, z: k([x], [z]).item()).fit_transform(X)
+    assert ours == pytest.approx(KernelPCA(2, kernel="rbf", gamma=0.5).fit_transform(X))
 
 
 def test_several_targets(made):

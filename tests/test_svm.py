@@ -101,6 +101,16 @@ def test_larger_problems(n, features, kernel, C):
     assert_optimal(SVClassifier(kernel, C).fit(X, 2 * y - 1), X, 2 * y - 1)
 
 
+@pytest.mark.parametrize("seed", [1, 3, 7])
+def test_repeated_rows_with_no_signal(seed, capsys):
+    """With w = 0, a thousand multipliers are free. The active set would pin one at a time."""
+    random = np.random.RandomState(seed)
+    distinct, t = random.normal(size=(2000, 8)), 2 * random.randint(2, size=2000) - 1
+    X = 10 * distinct[random.randint(500, size=2000)]
+    assert_optimal(SVClassifier(C=5e5, verbose=True).fit(X, t), X, t)
+    assert "active set" not in capsys.readouterr().out
+
+
 def test_no_full_gram_matrix_is_held():
     X, t = blobs(12_000, 0.6)
     tracemalloc.start()
@@ -215,10 +225,20 @@ def test_several_classes_agree_with_libsvm():
 def test_a_tie_goes_to_the_first_class_whatever_the_order_of_the_rows():
     X, y = make_blobs(30, centers=3, cluster_std=3, random_state=1)
     grid = np.random.RandomState(0).uniform(-30, 30, size=(20_000, 2))
-    tied = grid[SVClassifier().fit(X, y).decision_function(grid).max(axis=1) == 1]
+    tied = grid[SVClassifier().fit(X, y).decision_function(grid).max(axis=1).round() == 1]
     assert len(tied)
     for order in (np.argsort(y), np.argsort(-y)):
-        assert set(SVClassifier().fit(X[order], y[order]).predict(tied)) == {0}
+        model = SVClassifier().fit(X[order], y[order])
+        assert set(model.predict(tied)) == set(model.decision_function(tied).argmax(axis=1)) == {0}
+
+
+def test_scores_for_several_classes_are_scikit_learns():
+    X, y = make_blobs(150, centers=3, cluster_std=2.5, random_state=0)
+    ours, theirs = SVClassifier(Gaussian(0.1)).fit(X, y), SVC(gamma=0.1, tol=1e-9).fit(X, y)
+    scores, expected = ours.decision_function(X), theirs.decision_function(X)
+    untied = expected.max(axis=1).round() == 2
+    assert untied.mean() > 0.9 and scores[untied] == pytest.approx(expected[untied], abs=1e-4)
+    assert list(scores.argmax(axis=1)) == list(ours.predict(X))
 
 
 def test_grid_search_in_a_pipeline():

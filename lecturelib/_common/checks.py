@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 KernelFunction = Callable[[Array, Array], Array]
+SEQUENCES = (list, tuple, np.ndarray)
 TIMES = (date, timedelta, np.datetime64, np.timedelta64)
 MANY_CLASSES = 20  # more than this, with under three rows each, look like a regression target
 MAX_TINY_CLASSES = 300  # and more than this would need over 40,000 machines, for no purpose
@@ -90,9 +91,7 @@ def holds_objects(X: Any) -> bool:
     """Are X's points strings, sets, graphs or the like, and not equally long rows of numbers?"""
     if isinstance(X, list | tuple):  # NumPy would unpack a list of graphs into their nodes
         rows = [row for row in X if not isinstance(row, Number)]
-        if not all(isinstance(row, list | tuple | np.ndarray) for row in rows):
-            return True
-        if len(set(map(len, rows))) > 1:
+        if not all(isinstance(row, SEQUENCES) and len(row) == len(rows[0]) for row in rows):
             return True
         X = np.fromiter((value for row in rows for value in row), dtype=object)
     array = np.asarray(X)

@@ -173,7 +173,7 @@ def test_three_classes_by_hand(file):
 def test_a_tie_goes_to_the_first_label(file, predict):
     path = file(THREE.replace(f"rho -2 {-4 / 3} -2.5", "rho -1 1 -1"), "cycle")
     model = load_libsvm_model(path)
-    assert model.decision_function([[0]]).tolist() == [[1, 1, 1]]
+    assert model.decision_function([[0]])[0] == pytest.approx([1, 1, 1])
     assert model.predict([[0]]) == predict(path, [[0]]) == 7
 
 
