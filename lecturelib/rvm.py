@@ -145,14 +145,15 @@ class RVRegressor(RegressorMixin, RelevanceVectorModel):
     def _cross_validate(self) -> float:
         """The factor for the variances: the noise that held-out errors imply, over the fit's."""
         N, squares = len(self._t), 0.0
-        if N == 1:
+        if N <= 2:
             return 1.0
         for model, X, t in self._folds(np.arange(N)):
             # By (7.91), an error's variance is this many times the noise's.
             factor = 1 + model._variance_of_y(X, model._root) / model._noise_var
             squares += np.sum((t - model._y(X)) ** 2 / factor)
-        ratio = squares / N / self._noise_var
-        return ratio if ratio > 1 + np.sqrt(2 / N) else 1.0  # beyond one standard error
+        if squares / N < self._noise_var * (1 + np.sqrt(2 / N)):  # within one standard error
+            return 1.0
+        return squares / (N - 2) / self._noise_var  # N − 2, as in the variance of Student's t
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         renamed = {"noise_var_": "_noise_var", "prior_var_": "_prior_var"}  # since release 0.2.0

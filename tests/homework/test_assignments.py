@@ -217,7 +217,7 @@ def test_model_answers_of_6():
     sound, faulty = both("shared: largest false one")
     assert max(sound, *both("yours: largest false one")) < 0.01 and round(faulty, 1) == 1.4
     noise, *bars = solved(6).numbers("error_bars").values()
-    assert np.round(bars, 2).tolist() == [0.1, 0.1, 0.1, 0.38]
+    assert np.round(bars, 2).tolist() == [0.11, 0.1, 0.1, 0.38]
     names = solved(6).names
     X, t = names["sinc"](40, noise=0.1, seed=0)
     bias = names["RVRegressor"](Gaussian(0.3)).fit(X, t).intercept_

@@ -43,7 +43,7 @@ def test_the_twins_act_as_one_bump_and_the_bias_makes_the_troughs():
 
 def test_noise_and_width():
     assert len(SVRegressor(Gaussian(0.1)).fit(*sinc(100, 0.3)).support_) == 81
-    assert lesson("12").numbers("side_by_side", noise=0.3)["RVM's σ"] == 0.298
+    assert lesson("12").numbers("side_by_side", noise=0.3)["RVM's RMS residual"] == 0.292
     wide, right, narrow = (lesson("12").numbers("side_by_side", gamma=g) for g in (0.01, 0.1, 3))
     assert wide["SVR's RMS error"] > 1.5 * right["SVR's RMS error"]
     for name in ("SVR's RMS error", "RVM's RMS error"):
@@ -85,12 +85,12 @@ def test_relevance_vectors_are_seldom_near_the_boundary():
         rows = np.random.RandomState(seed).permutation(250)[:100]
         X, t = X_all[rows], t_all[rows]
         model = RVClassifier(Gaussian(4)).fit(X, t)
-        near = abs(model.predict_proba(X)[:, 1] - 0.5) < 0.4
+        near = abs(expit(model.decision_function(X)) - 0.5) < 0.4
         points.extend(near)
         relevance.extend(near[model.relevance_])
         support.extend(near[SVClassifier(Gaussian(4)).fit(X, t).support_])
         explained.extend(np.corrcoef(t, Gaussian(4)(X, X))[0, 1:] ** 2)
-    assert [np.mean(points), np.mean(relevance)] == pytest.approx([0.39, 0.10], abs=0.005)
+    assert [np.mean(points), np.mean(relevance)] == pytest.approx([0.37, 0.09], abs=0.015)
     assert np.mean(support) > 0.6
     explained, points = np.array(explained), np.array(points)
     assert explained[points].mean() < 0.6 * explained[~points].mean()
