@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
 from lecturelib._common.checks import Array, as_points, finite, non_negative, whole
-from lecturelib._numerics.memory import in_figures, require_memory
+from lecturelib._numerics.memory import format_count, require_memory
 
 
 def count_polynomial_features(dimensions: int, degree: int = 2, c: float = 1.0) -> int:
@@ -87,6 +87,6 @@ def _monomials(X: Array, highest: int) -> Iterator[Array]:
 def _require_room(N: int, M: int, parameter: str, kernel: str) -> None:
     require_memory(
         8 * M * (3 * N + 4),  # the map, two working copies, and the monomials' bookkeeping
-        f"Building a map of {in_figures(M)} features for {N:,} point{'s' * (N != 1)}",
+        f"Building a map of {format_count(M)} features for {N:,} point{'s' * (N != 1)}",
         f"Lower `{parameter}`, or use the {kernel} kernel, which never builds the map.",
     )

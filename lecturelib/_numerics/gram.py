@@ -63,7 +63,8 @@ class LazyGram:
                 values = evaluate(self.kernel, self.X[rows], self.X[columns])
                 K[columns, rows] = values.T
                 K[rows, columns] = values
-            symmetric(K[rows, rows])
+            if not self.is_inner_product():
+                symmetric(K[rows, rows])
             if verbose:
                 print(f"made {min(rows.stop, N):,} of the Gram matrix's {N:,} rows", flush=True)
         return K
@@ -80,9 +81,11 @@ class LazyGram:
 
 def block(K: Array | LazyGram, chosen: Array) -> Array:
     """K[np.ix_(chosen, chosen)], or K itself if all of it is chosen."""
-    if isinstance(K, LazyGram):
-        return LazyGram(K.kernel, K.X[chosen]).toarray()
-    return K if np.array_equal(chosen, np.arange(len(K))) else K[np.ix_(chosen, chosen)]
+    if not isinstance(K, LazyGram):
+        return K if np.array_equal(chosen, np.arange(len(K))) else K[np.ix_(chosen, chosen)]
+    X = K.X[chosen]
+    is_small = len(X) ** 2 <= BLOCK_VALUES
+    return evaluate(K.kernel, X, X) if is_small else LazyGram(K.kernel, X).toarray()
 
 
 def sparse_product(K: Array | LazyGram, v: Array) -> Array:

@@ -19,11 +19,10 @@ class TooLargeError(MemoryError, ValueError):
 
 def require_memory(n_bytes: int, what: str, cure: str) -> None:
     """Unless `n_bytes` can be had, raise "{what} needs 80 GB of memory, but ... {cure}"."""
-    if n_bytes > ALWAYS_FITS and n_bytes > (available := available_bytes()):
-        raise TooLargeError(
-            f"{what} needs {_size(n_bytes)} of memory, but only {_size(available)} is "
-            f"available. {cure}"
-        )
+    available = available_bytes() if n_bytes > ALWAYS_FITS else ALWAYS_FITS
+    if n_bytes > available:
+        need, have = _format_bytes(n_bytes), _format_bytes(available)
+        raise TooLargeError(f"{what} needs {need} of memory, but only {have} is available. {cure}")
 
 
 def available_bytes() -> int:
@@ -40,13 +39,13 @@ def available_bytes() -> int:
     return max(available, 0)
 
 
-def in_figures(count: int) -> str:
+def format_count(count: int) -> str:
     """A count for a message. It may be too large for a float, or for Python to print."""
     return f"{count:,}" if count < 10**15 else f"about 1e{round(math.log10(count))}"
 
 
-def _size(n_bytes: int) -> str:
+def _format_bytes(n_bytes: int) -> str:
     for unit, name in [(10**6, "MB"), (10**9, "GB"), (10**12, "TB")]:
         if n_bytes < 999.5 * unit:
             return f"{n_bytes / unit:.3g} {name}"
-    return f"{in_figures(n_bytes)} bytes"
+    return f"{format_count(n_bytes)} bytes"

@@ -20,7 +20,7 @@ LARGEST = 6000  # points improved together; their block of K takes 288 MB
 MAX_STEPS = 60  # of Newton's method, in one round
 MAX_FAILURES = 10  # rounds that take that many, and so are tried again at a lower σ
 GROWTH = [(2, 100), (5, 20), (15, 5), (MAX_STEPS - 1, 2), (MAX_STEPS, 0.2)]  # steps: σ's factor
-ROUGHLY = 0.05  # a round may end when what is left to gain is this share of its proximal term
+ROUND_TOLERANCE = 0.05  # a round may end when this share of its proximal term is left to gain
 HIGHEST_SIGMA = 1e10  # in units of 1/K. Beyond it, z would be mostly rounding error.
 
 
@@ -41,10 +41,10 @@ def proximal_rounds(
     for _ in range(most):
         sigma, centre = min(sigma, highest), now.sum(axis=0)
         z = centre - others + sigma * (targets - y - b)
-        W = _in_play(z, lower, upper, centre, w)
+        W = _working_set(z, lower, upper, centre, w)
         part = _Round(block(problem.K, W), z[:, W], w[W], lower[:, W], upper[:, W], sigma)
         try:
-            # If some that are in play had to be left out, the rest must leave β feasible.
+            # If the working set had to leave points out, only an exact solution keeps β feasible.
             steps, exact = part.solve(centre[W], roughly=len(W) < LARGEST)
         except np.linalg.LinAlgError:  # K is indefinite, or σ is past its rounding errors
             break
@@ -78,7 +78,7 @@ def _sum_of_others(targets: Array, lower: Array, upper: Array) -> Array:
     return (higher * upper + below * lower).sum(axis=1)
 
 
-def _in_play(z: Array, lower: Array, upper: Array, centre: Array, w: Array) -> Array:
+def _working_set(z: Array, lower: Array, upper: Array, centre: Array, w: Array) -> Array:
     """The points that are unclipped or must move, and 200 more that are nearly so."""
     beta = z.clip(lower, upper)
     move = np.maximum(abs(beta.sum(axis=0) - w), abs(centre - w))
@@ -88,7 +88,7 @@ def _in_play(z: Array, lower: Array, upper: Array, centre: Array, w: Array) -> A
 
 
 class _Round:
-    """One round, on the points in play. `b` is the change in the bias."""
+    """One round, on a working set. `b` is the change in the bias."""
 
     def __init__(
         self, K: Array, z: Array, w: Array, lower: Array, upper: Array, sigma: float
@@ -108,7 +108,7 @@ class _Round:
         for steps in range(1, MAX_STEPS + 1):
             exact, slope = self._step()
             moved = ((self.beta().sum(axis=0) - centre) ** 2).sum() / self.sigma
-            if exact or (roughly and -slope <= ROUGHLY * moved):
+            if exact or (roughly and -slope <= ROUND_TOLERANCE * moved):
                 return steps, exact
         return MAX_STEPS, False
 
@@ -142,30 +142,30 @@ class _Round:
         """Solve (K + I/σ)d + b = g on the points F, with Σd = total, and d = 0 elsewhere.
 
         While F stays near the set that was last factorised, that factor serves: the points that
-        have come or gone border it, and only their small Schur complement is solved afresh.
+        were added or removed border it, and only their small Schur complement is solved afresh.
         """
         K, ridge, S = self.K, 1 / self.sigma, self._factorised
-        come, gone = np.setdiff1d(F, S, True), np.flatnonzero(~np.isin(S, F, True))
-        if len(come) + len(gone) > len(F) / 6 - 20:  # by then a new factor is cheaper
+        added, removed = np.setdiff1d(F, S, True), np.flatnonzero(~np.isin(S, F, True))
+        if len(added) + len(removed) > len(F) / 6 - 20:  # by then a new factor is cheaper
             del self._L
             H = K[np.ix_(F, F)]
             H.flat[:: len(F) + 1] += ridge
             self._L, failed = lapack.dpotrf(H.T, lower=True, overwrite_a=True, clean=False)
             if failed:
                 raise np.linalg.LinAlgError
-            self._factorised, S, come, gone = F, F, F[:0], F[:0]
-        n, m = len(come), len(come) + len(gone) + 1
+            self._factorised, S, added, removed = F, F, F[:0], F[:0]
+        n, m = len(added), len(added) + len(removed) + 1
         border = np.zeros((m + 1, len(S)))
-        border[:n], border[-2], border[-1] = K[come][:, S], 1, g[S]
-        border[np.arange(n, m - 1), gone] = 1
+        border[:n], border[-2], border[-1] = K[added][:, S], 1, g[S]
+        border[np.arange(n, m - 1), removed] = 1
         V = blas.dtrsm(1.0, self._L, border.T, lower=True, overwrite_b=True)
         corner = np.zeros((m, m + 1))  # with the right-hand side as its last column
-        corner[:n, :n] = K[np.ix_(come, come)] + ridge * np.eye(n)
+        corner[:n, :n] = K[np.ix_(added, added)] + ridge * np.eye(n)
         corner[:n, -2] = corner[-1, :n] = 1
-        corner[:n, -1], corner[-1, -1] = g[come], total
+        corner[:n, -1], corner[-1, -1] = g[added], total
         corner -= blas.dgemm(1.0, V[:, :m], V, trans_a=True)
         x = lapack.dgesv(corner[:, :m], corner[:, m])[2]
         d = np.zeros(len(K))
         d[S] = blas.dtrsv(self._L, blas.dgemv(1.0, V, np.append(-x, 1)), lower=True, trans=1)
-        d[S[gone]], d[come] = 0, x[:n]
+        d[S[removed]], d[added] = 0, x[:n]
         return d, x[-1]

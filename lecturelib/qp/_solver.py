@@ -86,7 +86,8 @@ def _solve(problem: DualProblem, verbose: bool) -> DualSolution:
     search = Search(replace(problem, K=sample) if N <= SMALL else problem, verbose)
     if search.scale <= 0:
         return replace(search.best, convex=convex)
-    tol = 1e-4 * search.scale / (problem.upper - problem.lower).max()  # an error easily mended
+    # Factors of K may err by this much, which the exact methods then correct.
+    tol = 1e-4 * search.scale / (problem.upper - problem.lower).max()
 
     if not convex:  # the interior point and Newton's method need a single maximum
         search.smo()
@@ -98,8 +99,8 @@ def _solve(problem: DualProblem, verbose: bool) -> DualSolution:
             search.smo()
         else:
             search.interior_point(ByFeatures(G))
-        is_near = search.wrong() <= 30 and search.free().sum() <= SMALL / 2  # for the active set
-        if not (is_near or search.is_done()):
+        suits_active_set = search.count_violators() <= 30 and search.free().sum() <= SMALL / 2
+        if not (suits_active_set or search.is_done()):
             search.newton()
     elif N <= 250 or not search.try_smo():  # with fewer, the interior point is always as quick
         G = factorise(sample, tol, N // 2)
@@ -140,15 +141,15 @@ class Search:
     def free(self) -> Array:
         return (self.problem.lower < self.beta) & (self.beta < self.problem.upper)
 
-    def pull(self) -> Array:
+    def kkt_errors(self) -> Array:
         """How far each variable breaks its KKT condition. It is 0 or less if it does not."""
         slope = self.r - self.problem.bias(self.beta, self.r)
         up = np.where(self.beta < self.problem.upper, slope, -np.inf)
         return np.maximum(up, np.where(self.beta > self.problem.lower, -slope, -np.inf))
 
-    def wrong(self) -> int:
+    def count_violators(self) -> int:
         """How many variables are at a bound, and should leave it."""
-        return int(np.count_nonzero(~self.free() & (self.pull() > self.noise())))
+        return int(np.count_nonzero(~self.free() & (self.kkt_errors() > self.noise())))
 
     def noise(self) -> float:
         """About how wrong floating point makes the residual."""
@@ -157,7 +158,7 @@ class Search:
         return EPS * float(4 * abs(self.problem.targets).max() + products)
 
     def is_done(self) -> bool:
-        if self.violation <= 8 * self.noise():  # more work would only stir the rounding errors
+        if self.violation <= 8 * self.noise():  # more work would only change the rounding errors
             return self.best.gap <= PROMISED_GAP
         return self.violation <= KKT_TOLERANCE * self.scale and self.best.gap <= PROMISED_GAP / 2
 
@@ -172,10 +173,12 @@ class Search:
         N, spent = len(self.problem.K), 0.0
         for count in range(MAX_ROUNDS):
             K = self.problem.K
-            if isinstance(K, LazyGram) and N <= LARGEST and np.count_nonzero(self.beta) > N / 8:
-                self.problem = replace(self.problem, K=K.toarray())  # its rows would be made often
+            # Keep all of K if that is cheap, or if many of its rows would be made again and again.
+            is_worth_keeping = N <= 2000 or np.count_nonzero(self.beta) > N / 16
+            if isinstance(K, LazyGram) and N <= LARGEST and is_worth_keeping:
+                self.problem = replace(self.problem, K=K.toarray())
             is_lazy = isinstance(self.problem.K, LazyGram)
-            size = max(600, N // 20) + int(1.2 * self.free().sum())  # the free, and some newcomers
+            size = max(600, N // 20) + int(1.2 * self.free().sum())  # the free variables, and more
             size = N if size > 0.3 * N and not is_lazy else min(size, N, LARGEST)
             most = 6 * size if size < N else N
             steps = self._smo_round(size, 0.05 * self.violation, most)
@@ -185,15 +188,15 @@ class Search:
             if size < N:
                 spent += 5 * size * (size + N if is_lazy else size)
             F = self.free().sum()
-            newton = 0.02 * float(F + self.wrong()) ** 3 + (48 if is_lazy else 12) * F * N
+            newton = 0.02 * float(F + self.count_violators()) ** 3 + (48 if is_lazy else 12) * F * N
             is_coarse = steps < most and self.violation > 0.3 * self.scale  # the set was too small
             if self.is_done() or (count and spent > newton and not is_coarse):
                 return
 
     def _smo_round(self, size: int, goal: float, most: int) -> int:
         problem, N = self.problem, len(self.problem.K)
-        # One variable for each point: that which is in use, or else that which is pulled harder.
-        choice = np.where(self.beta != 0, np.inf, self.pull()).reshape(-1, N).argmax(axis=0)
+        # One variable for each point: the one in use, or else the one that breaks KKT more.
+        choice = np.where(self.beta != 0, np.inf, self.kkt_errors()).reshape(-1, N).argmax(axis=0)
         V = self._working_set(choice * N + np.arange(N), size)
         beta, part = self.beta.copy(), self.beta[V]
         bounds = problem.lower[V], problem.upper[V]

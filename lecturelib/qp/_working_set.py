@@ -10,37 +10,36 @@ from lecturelib._numerics.linalg import EPS, cholesky, cholesky_solve
 def run_smo(
     K: Array, r: Array, beta: Array, lower: Array, upper: Array, tol: float, max_steps: int
 ) -> int:
-    """Improve β and r in place, until no pair breaks KKT by over `tol`. Returns the steps taken.
+    """Improve β in place, until no pair breaks KKT by over `tol`. Returns the steps taken.
 
     These are the steps of `smo.py`. But its careful choice of j doubles the cost of a step, so
-    three steps in four simply take the smallest residual.
+    seven steps in eight simply take the smallest residual.
     """
-    N, halves, scores = len(K), K.diagonal() / 2, np.empty(len(K))
+    N, halves = len(K), K.diagonal() / 2
     flat = 1e-12 * max(float(abs(halves).max()), 1e-200)  # stands in for a curvature of 0 or less
-    # Added to r, these hide the variables that cannot rise, and those that cannot fall.
-    no_rise, no_fall = np.where(beta < upper, 0.0, -np.inf), np.where(beta > lower, 0.0, np.inf)
+    # Two copies of r, which hide the variables that cannot rise, and those that cannot fall.
+    rising, falling = np.where(beta < upper, r, -np.inf), np.where(beta > lower, r, np.inf)
     # Python's floats are quicker than NumPy's, one at a time.
-    values, lows, highs, diagonal = (part.tolist() for part in (beta, lower, upper, K.diagonal()))
+    values, lows, highs = beta.tolist(), lower.tolist(), upper.tolist()
     for count in range(max_steps + 1):
-        i = int(np.add(r, no_rise, scores).argmax())
-        highest = scores.item(i)
-        j = int(np.add(r, no_fall, scores).argmin())
-        slope = highest - scores.item(j)
-        if count == max_steps or not slope > tol:
+        i, j = int(rising.argmax()), int(falling.argmin())
+        r_i, K_i = rising.item(i), K[i]
+        if count == max_steps or not r_i - falling.item(j) > tol:
             break
-        if count % 4 == 3:
-            slopes = np.maximum(highest - scores, 0)
-            j = int((slopes * slopes / np.maximum(halves + halves[i] - K[i], flat)).argmax())
-            slope = slopes.item(j)
-        curvature = max(diagonal[i] + diagonal[j] - 2 * K.item(i, j), flat)
+        if count % 8 == 7:
+            slopes = np.maximum(r_i - falling, 0)
+            j = int((slopes * slopes / np.maximum(halves + halves[i] - K_i, flat)).argmax())
+        r_j, K_j = falling.item(j), K[j]
+        curvature = max(K_i.item(i) + K_j.item(j) - 2 * K_i.item(j), flat)
         room_i, room_j = highs[i] - values[i], values[j] - lows[j]
-        step = min(slope / curvature, room_i, room_j)
+        step = min((r_i - r_j) / curvature, room_i, room_j)
         values[i] = highs[i] if step == room_i else values[i] + step
         values[j] = lows[j] if step == room_j else values[j] - step
-        no_rise[i], no_fall[i] = (0.0 if values[i] < highs[i] else -np.inf), 0.0
-        no_fall[j], no_rise[j] = (0.0 if values[j] > lows[j] else np.inf), 0.0
-        daxpy(K[i], r, N, -step)
-        daxpy(K[j], r, N, step)
+        rising[i], falling[i] = (r_i if values[i] < highs[i] else -np.inf), r_i
+        falling[j], rising[j] = (r_j if values[j] > lows[j] else np.inf), r_j
+        for residual in (rising, falling):
+            daxpy(K_i, residual, N, -step)
+            daxpy(K_j, residual, N, step)
     beta[:] = values
     return count
 
