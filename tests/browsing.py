@@ -120,12 +120,11 @@ def get(url):
         return error.code
 
 
-def write_lab_settings(folder):
-    # Without windowing every cell is in the page, so a test can reach it.
-    for plugin, settings in {
-        "notebook-extension/tracker": '{"windowingMode": "none"}',
-        "apputils-extension/notification": '{"fetchNews": "false", "checkForUpdates": false}',
-    }.items():
+def write_lab_settings(folder, **more):
+    no_news = {
+        "apputils-extension/notification": '{"fetchNews": "false", "checkForUpdates": false}'
+    }
+    for plugin, settings in (no_news | more).items():
         path = Path(folder, "@jupyterlab", f"{plugin}.jupyterlab-settings")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(settings)

@@ -11,6 +11,7 @@ from lecturelib.show._link import Link
 
 Field = dict[str, Any]
 Item = TypeVar("Item")
+RUN_HINT = "  Run this cell to use it."
 
 
 class Form(Link):
@@ -31,9 +32,9 @@ class Form(Link):
         self.state = {"fields": fields} | extras
         self.publish()
 
-    def display_with_still(self, still: str) -> None:
+    def display_with_still(self, button: str, *lines: str) -> None:
         """Two outputs, as for a panel: text that shows with no kernel, and a form that hides it."""
-        display({"text/plain": still}, raw=True)
+        display({"text/plain": "\n".join([f"[{button}]{RUN_HINT}", *lines])}, raw=True)
         self.display("form", has_still=True)
 
 
@@ -93,5 +94,4 @@ class Button:
         self._form.update([self._button, report])
 
     def _ipython_display_(self) -> None:
-        label = self._button["label"]
-        self._form.display_with_still(f"[{label}]  Run this cell to get the button.")
+        self._form.display_with_still(self._button["label"])

@@ -206,10 +206,8 @@ class TablePicker:
     def _ipython_display_(self) -> None:
         rows = [f"  {name}: {what}" for name, _, what in self._column_rows()]
         shown = rows if len(rows) <= 20 else []
-        hint = (
-            "[upload a table]  Run this cell to get the form. When it was last run, it began with"
-        )
-        self._form.display_with_still("\n".join([hint, self._summary, *shown, *self._notes]))
+        summary = f"When the cell last ran, it read {self._summary}"
+        self._form.display_with_still("upload a table", summary, *shown, *self._notes)
 
 
 def _same(new: dict[str, Any], old: dict[str, Any]) -> bool:

@@ -70,7 +70,7 @@ class Predictor:
         ]
 
     def _ipython_display_(self) -> None:
-        self._form.display_with_still("[upload new rows]  Run this cell to get the form.")
+        self._form.display_with_still("upload new rows")
 
 
 def _width(table: list[list[str]]) -> int:

@@ -39,6 +39,9 @@ def attach_values(argv: list[str], unknown: list[str]) -> list[str]:
 def launch(folder: Path, options: list[str], first_page: str = "/lab") -> None:
     """Start JupyterLab. It finds the save hook by itself, as a server extension."""
     use_this_environment()
+    # Our labconfig draws all cells at once. Drawn lazily, they hold up a link to a section.
+    searched = [str(Path(__file__).parent), os.getenv("JUPYTER_CONFIG_PATH")]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, searched))
     os.chdir(folder)
     defaults = {"--ServerApp.ip": "127.0.0.1", "--LabApp.default_url": first_page}
     given = {option.partition("=")[0] for option in options}

@@ -15,6 +15,7 @@ import nbformat
 from bs4 import Tag
 from joblib import Parallel, cpu_count, delayed
 
+from lecturelib.show.forms import RUN_HINT
 from lecturelib_tools.common import write_file
 from lecturelib_tools.notebooks import WIDGET_MIME, execute, read_notebook
 from lecturelib_tools.publish import markup, sources
@@ -125,7 +126,7 @@ class _Renderer:
             return str(data["text/html"])
         if text := data.get("text/markdown") or data.get("text/latex"):
             return "".join(map(str, markup.markdown(text)))
-        text = output.get("text") or data.get("text/plain", "")
+        text = output.get("text") or data.get("text/plain", "").replace(RUN_HINT, "")
         return markup.printed(text) if text.strip() else ""
 
     def _panel(self, panel: dict[str, Any]) -> str:

@@ -19,7 +19,8 @@ def hub():
     if not hubs.find_proxy():
         (pytest.fail if os.getenv("CI") else pytest.skip)(hubs.NO_PROXY)
     with hubs.hub(["ada"]) as hub:
-        browsing.write_lab_settings(hub.home("ada") / ".jupyter/lab/user-settings")
+        every_cell = {"notebook-extension/tracker": '{"windowingMode": "none"}'}
+        browsing.write_lab_settings(hub.home("ada") / ".jupyter/lab/user-settings", **every_cell)
         yield hub
 
 
