@@ -12,6 +12,7 @@ from typing import Any
 
 import matplotlib
 from IPython.utils.capture import capture_output
+from matplotlib._pylab_helpers import Gcf
 from matplotlib.backend_bases import FigureManagerBase
 from PIL import Image
 from threadpoolctl import ThreadpoolController
@@ -163,7 +164,8 @@ def _current_for_pyplot(sheet: Sheet) -> Iterator[None]:
         yield
         return
     before = set(plt.get_fignums())
-    FigureManagerBase(sheet.figure.canvas, num=0)  # pyplot's own figures start at 1
+    # pyplot has no public way to adopt a figure, so pyproject.toml caps Matplotlib's version.
+    Gcf._set_new_active_manager(FigureManagerBase(sheet.figure.canvas, num=0))  # others start at 1
     plt.sca(sheet.axes[0])
     try:
         yield

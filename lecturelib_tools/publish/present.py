@@ -33,7 +33,8 @@ class Projector(Voila):
     def launch_browser(self) -> None:
         # Through a private file: other users of the machine can read a browser's command line.
         page = Path(self.connection_dir, "open.html")
-        page.write_text(f'<meta http-equiv="refresh" content="0;url={escape(self.display_url)}">')
+        redirect = f'<meta http-equiv="refresh" content="0;url={escape(self.display_url)}">'
+        page.write_text(redirect, encoding="utf-8")
         threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
 
 
@@ -67,6 +68,6 @@ def _prepare(request: Any, notebook: Any, cwd: str) -> None:
         if cell.cell_type == "markdown":
             # Only the notebooks' folder is served, so a link that leaves it becomes plain text.
             text = re.sub(r"(?<!!)\[([^][]+)\]\(\.\./[^)]*\)", r"\1", cell.source)
-            cell.source = SLIDE_START * (role == "slide") + text
+            cell.source = SLIDE_START + text if role == "slide" else text
         cells.append(cell)
     notebook.cells = cells

@@ -119,6 +119,7 @@ def test_pyplot_draws_on_the_panel_and_keeps_its_own_figure():
     assert "Draw on ax" in Panel(lambda ax: plt.subplots()).render().notice
     assert plt.get_fignums() == [own.number] and plt.gcf() is own and not own.axes
     plt.close(own)
+    assert Panel(lambda ax: plt.close("all")).render().notice == ""  # as Jupyter's plt.show() does
 
 
 def test_warnings_are_shown_unless_they_are_for_the_authors_of_libraries():
