@@ -60,10 +60,11 @@ def test_units_matter_without_the_scaler():
     assert "body_mass" in variances.index[0] and variances.iloc[0] > 0.999 * variances.sum()
     assert "flipper" in variances.index[1] and variances.iloc[1] > 0.8 * variances.iloc[1:].sum()
     errors = [lesson("16").numbers("change_units", factor=f)["unscaled"] for f in (1, 0.001)]
-    assert np.round(errors, 2).tolist() == [0.35, 0.04] and round(data.standardised, 3) == 0.003
+    assert np.round(errors, 2).tolist() == [0.31, 0.03] and round(data.standardised, 3) == 0.003
     in_kilos = data.X_train.assign(body_mass_g=data.X_train.body_mass_g / 1000)
     assert (
-        names["cv_error"](names["pipeline"](names["svm"](1, 1 / 7)), in_kilos) == data.standardised
+        names["cv_error"](names["pipeline"](names["svm"](1, 1 / 7)), in_kilos, 3)
+        == data.standardised
     )
 
 
@@ -81,8 +82,9 @@ def test_overfitting_and_underfitting():
     under = lesson("16").numbers("explore", gamma=data.gammas[0], C=0.1)
     assert round(under["training error"], 2) == 0.05
     model = names["pipeline"](names["svm"](data.C, data.gammas[-1]))
-    model.fit(data.X_train[data.fold != 4], data.t_train[data.fold != 4])
-    y = model[-1].pairwise_decisions(model[0].transform(data.X_train[data.fold == 4]))
+    fifth = np.arange(len(data.t_train)) % 5 == 4
+    model.fit(data.X_train[~fifth], data.t_train[~fifth])
+    y = model[-1].pairwise_decisions(model[0].transform(data.X_train[fifth]))
     assert np.median(abs(y - model[-1].intercept_)) < 0.01
 
 
