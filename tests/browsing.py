@@ -155,6 +155,7 @@ def open_notebook(browser, server, name, screen=LAPTOP, script="", **options):
 def wait_for_kernel(page):
     page.wait_for_selector(".jp-Notebook .jp-Cell:visible")
     page.wait_for_function(KERNEL_IS_IDLE)
+    page.locator("#jupyterlab-splash").wait_for(state="detached")
 
 
 def write_notebook(path, *sources):
@@ -168,10 +169,10 @@ def command(page, name):
 
 
 def run_all(page):
-    """Run the notebook, and return its live panels."""
+    """Run the notebook, wait until every widget is live, and return the panels."""
     command(page, "notebook:run-all-cells")
     page.wait_for_function(
-        """() => [...document.querySelectorAll('[data-mime-type*="widget-view"]')].every(
+        """() => [...document.querySelectorAll('.jp-OutputArea-output.lm-Panel')].every(
                output => output.querySelector('[data-resting], .lecturelib-form, .widget-vbox'))"""
     )
     return page.locator(".lecturelib-panel")
