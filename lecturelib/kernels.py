@@ -35,7 +35,8 @@ class Kernel(BaseEstimator):
             )
         X, Z = checks.as_points("X", X), checks.as_points("Z", Z)
         if X.shape[1] != Z.shape[1]:
-            raise ValueError(f"X has {X.shape[1]} features and Z has {Z.shape[1]}. Give the same.")
+            widths = f"X has {X.shape[1]} features and Z has {Z.shape[1]}"
+            raise ValueError(f"{widths}. A kernel compares points with the same features.")
         return self.gram(X, Z)
 
     def __add__(self, other: KernelFunction) -> "Kernel":
@@ -130,7 +131,8 @@ class Gaussian(Kernel):
         """The matrix R with RRᵀ = gamma."""
         gamma = np.asarray(self.gamma, dtype=float)
         if len(gamma) != D:
-            raise ValueError(f"gamma is for {len(gamma)} features, but the points have {D}.")
+            cure = "Give one number, or one for each feature."
+            raise ValueError(f"gamma is for {len(gamma)} features, but the points have {D}. {cure}")
         if gamma.ndim == 1:
             return np.diag(np.sqrt([non_negative("Each gamma", g) for g in gamma.tolist()]))
         return _cholesky("gamma", gamma)

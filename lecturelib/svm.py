@@ -62,7 +62,8 @@ class SVClassifier(ClassifierMixin, SupportVectorModel):
     duality_gap_ : float
         (primal − dual)/primal, for the worst pair. `fit` warns above 1e-6, and fails above 0.1.
     a_, margin_ : ndarray, float
-        For two classes: every row's multiplier, and 1/‖w‖ (NaN for an indefinite kernel).
+        For two classes: every row's multiplier, and 1/‖w‖ (NaN for an indefinite kernel, or a
+        gap above 1e-4).
 
     Examples
     --------
@@ -164,7 +165,8 @@ def _pairs(n_classes: int) -> list[tuple[int, int]]:
 
 
 def _margin(fit: DualSolution) -> float:
-    if not fit.convex:  # an indefinite kernel has no feature space to measure a margin in
+    # An indefinite kernel has no feature space, and a fit that stopped short has no reliable w.
+    if not fit.convex or fit.gap > 1e-4:
         return np.nan
     squared_norm = 2 * (abs(fit.beta).sum() - fit.dual)  # ‖w‖², from (7.32)
     return float(squared_norm**-0.5) if squared_norm > 0 else np.inf

@@ -123,7 +123,8 @@ def _is_convex(K: Array | LazyGram, sample: Array) -> bool:
     rounding = 1e-13 * len(sample) * abs(sample).max() + 1e-300
     if cholesky(sample + rounding * np.eye(len(sample))) is not None:
         return True
-    message = "The kernel is not positive semidefinite: the fit may be only a local optimum."
+    name = getattr(K.kernel, "__name__", K.kernel) if isinstance(K, LazyGram) else "K"
+    message = f"{name} is not positive semidefinite: the fit may be only a local optimum."
     warnings.warn(message, IndefiniteKernelWarning, stacklevel=4)
     return False
 

@@ -10,7 +10,9 @@ from sklearn.exceptions import ConvergenceWarning
 
 from lecturelib import Sigmoid, SVClassifier
 from lecturelib.datasets import blobs, moons
+from lecturelib.qp import DualSolution
 from lecturelib.show import LogSlider, Panel, Points, Slider, plot_classifier, svm_numbers
+from lecturelib.svm import _margin
 from tests.lessons import Reader
 
 X, t = blobs(10, 0.3)
@@ -136,4 +138,11 @@ def test_warnings_are_shown_unless_they_are_for_the_authors_of_libraries():
 def test_an_indefinite_kernel_has_no_margin(c):
     data = moons(60)
     frame = Panel(lambda ax: svm_numbers(SVClassifier(Sigmoid(c=c), 10).fit(*data), *data)).render()
-    assert frame.numbers["margin"] == "none" and "not positive semidefinite" in frame.notice
+    assert (
+        frame.numbers["margin"] == "none" and f"Sigmoid(c={c}) is not positive semi" in frame.notice
+    )
+
+
+def test_a_fit_that_stopped_short_has_no_margin():
+    short = DualSolution(beta=np.array([1.0, -1]), b=0, primal=2.2, dual=2.1)
+    assert Panel(lambda ax: _margin(short)).render().numbers == {"result": "undefined"}
