@@ -5,13 +5,13 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12  # Binder does not understand a range
-  - anywidget>=0.9.18,<1
+  - anywidget>=0.9.18,<0.12
   - contourpy>=1.3,<2
   - ipykernel>=6.17.1,<8
   - ipywidgets>=7.7.1,<9
   - jupyter_core>=5.7,<6
   - jupyterlab>=4.3,<5
-  - matplotlib-base>=3.10,<4
+  - matplotlib-base>=3.10,<3.12
   - nbclient>=0.10,<1
   - nbformat>=5.10,<6
   - numpy>=2.0,<3

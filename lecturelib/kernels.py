@@ -122,7 +122,8 @@ class Gaussian(Kernel):
             origin = Z[0] if len(Z) else 0.0  # a large offset would cost digits
             return Gaussian(1.0).gram((X - origin) @ root, (Z - origin) @ root)
         if isinstance(self.gamma, str):
-            raise ValueError('gamma must be a finite number. For "scale", use Gaussian.from_data.')
+            cure = 'For scikit-learn\'s "scale", use Gaussian.from_data(X).'
+            raise ValueError(f"gamma must be a finite number, not {self.gamma!r}. {cure}")
         gamma = non_negative("gamma", self.gamma)
         exponent = -gamma * _squared_distances(X, Z, gamma)
         return np.exp(exponent, out=exponent)
@@ -184,7 +185,8 @@ def evaluate(kernel: KernelFunction, X: Array, Z: Array) -> Array:
             f"points it must return a real matrix of shape {(len(X), len(Z))}: one value a pair."
         )
     if not np.isfinite(K).all():
-        raise ValueError("The kernel returned NaN or infinity. Scale the features, or check it.")
+        cure = "Scale the features, or check the kernel's parameters."
+        raise ValueError(f"The kernel returned NaN or infinity. {cure}")
     return K.astype(float, copy=False)
 
 

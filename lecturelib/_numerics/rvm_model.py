@@ -101,9 +101,8 @@ class RelevanceVectorModel(KernelModel):
 
     def _folds(self, rows: Array) -> Iterator[tuple[Self, Array, Array]]:
         """For each fifth of `rows`: a model fitted without them, their points and their targets."""
-        rows = rows[
-            np.argsort(self._t[rows], kind="stable")
-        ]  # so that each has all kinds of target
+        # In order of target, so that each fold has all kinds.
+        rows = rows[np.argsort(self._t[rows], kind="stable")]
         for fold in range(min(FOLDS, len(rows))):
             held_out, model = np.isin(np.arange(len(self._t)), rows[fold::FOLDS]), copy(self)
             model._fit(self.kernel_, self._X[~held_out], self._t[~held_out])

@@ -52,10 +52,8 @@ class Basis:
         self.rows[0] = 1 / np.sqrt(N)
         height = max(1, BLOCK_VALUES // 4 // N)
         for top in range(0, N, height):
-            K, block = (
-                evaluate(kernel, X, X[top : top + height]).T,
-                slice(1 + top, 1 + top + height),
-            )
+            K = evaluate(kernel, X, X[top : top + height]).T
+            block = slice(1 + top, 1 + top + height)
             centres = K.mean(axis=1)
             rows = np.subtract(K, centres[:, None], out=self.rows[block])
             scales = np.sqrt(np.einsum("mn,mn->m", rows, rows))
