@@ -101,13 +101,13 @@ class Training:
         ]
         order = random.permutation(t.shape[-1])
         self._X, self._t = X[..., order, :], t[..., order]
-        self._checkpoints = {0: start}
+        self._kept = {0: start}
 
     def after(self, steps: int) -> Network:
         """The network after this many steps. Training resumes from the nearest earlier call."""
         whole("steps", steps, least=0)
-        done = max(step for step in self._checkpoints if step <= steps)
-        layers = self._checkpoints[done]
+        done = max(step for step in self._kept if step <= steps)
+        layers = self._kept[done]
         for step in range(done, steps):
             rows = (step * len(self._batch) + self._batch) % self._t.shape[-1]
             slopes = gradients(layers, self._X.take(rows, -2), self._t.take(rows, -1), self._lam)
@@ -115,7 +115,7 @@ class Training:
                 (W - self._rate * dW, b - self._rate * db)  # (5.43)
                 for (W, b), (dW, db) in zip(layers, slopes)
             ]
-        self._checkpoints[steps] = layers
+        self._kept[steps] = layers
         return Network([(W.copy(), b.copy()) for W, b in layers])
 
 

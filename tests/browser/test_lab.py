@@ -48,7 +48,7 @@ def test_the_play_button_steps_through(browser, server):
     panel = browsing.run_all(page).first
     first = browsing.picture(panel)
     panel.get_by_role("button", name="play").click()
-    panel.get_by_text("mistakes now: 0").wait_for()
+    expect(panel.locator(".lecturelib-footer")).to_contain_text("mistakes now: 0")
     assert panel.locator("output").inner_text() == "20"
     assert browsing.picture(panel) != first
 
@@ -89,10 +89,10 @@ def test_a_lesson_from_opening_to_saving(browser, server, folder):
     with browsing.new_frame(panel):
         for x in (3, 3.5, 4):
             page.mouse.click(*browsing.on_screen(panel, points, [x, 0]))
-    panel.get_by_text("of 33").wait_for()
+    expect(panel.locator(".lecturelib-footer")).to_contain_text("of 33")
 
     browsing.drag_slider(panel, 1.02)
-    panel.get_by_text("not separable").wait_for()
+    expect(panel.locator(".lecturelib-footer")).to_contain_text("not separable")
     assert panel.bounding_box()["height"] == height
 
     with browsing.new_frame(panel):
