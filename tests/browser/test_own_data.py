@@ -28,7 +28,7 @@ def test_the_whole_job(browser, tmp_path):
         expect(form).to_contain_text("huge.csv is over the upload's limit of 10 MB")
         french = "Mes mesures\n\n" + PENGUINS.rename_axis("id").to_csv(sep=";", decimal=",")
         upload(form, "<i>.csv", french.encode("cp1252"))
-        expect(form).to_contain_text("Skipped row 1, above the table: 'Mes mesures'")
+        expect(form).to_contain_text("Skipped row 1, above the data: 'Mes mesures'")
         expect(form).to_contain_text("left out: named like an id")
         form.get_by_label("target").select_option(TARGET)
         form.get_by_label("year", exact=True).uncheck()

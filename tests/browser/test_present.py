@@ -77,18 +77,24 @@ const stall = () => { for (const end = Date.now() + 4200; Date.now() < end; ); }
 const parse = JSON.parse;
 JSON.parse = (text, ...rest) => (/"update_states"/.test(text) && stall(), parse(text, ...rest));
 """
+# anywidget does give up on its own model, which the panels must survive.
+EXPECTED_ERROR = """;addEventListener("unhandledrejection", (event) => {
+    if (!/Failed to initialize model/.test(event.reason)) return;
+    event.preventDefault();
+    window.gaveUp = true;
+});"""
 
 
 def test_panels_come_alive_on_a_slow_machine(browser, server):
     url, token = server
     with published.offline_page(browser, url) as page:
-        page.add_init_script(STALL + browsing.SLOW_SCRIPTS)
+        page.add_init_script(STALL + browsing.SLOW_SCRIPTS + EXPECTED_ERROR)
         page.goto(f"{url}/{LESSON}?token={token}")
         panel = page.locator(".lecturelib-panel").first
         panel.locator("canvas[data-resting]").wait_for()
         before = browsing.picture(panel)
         browsing.drag_slider(panel, 0.5)
-        assert browsing.picture(panel) != before
+        assert browsing.picture(panel) != before and page.evaluate("window.gaveUp")
 
 
 def test_the_tallest_panels_fit_a_small_projector(browser, server):

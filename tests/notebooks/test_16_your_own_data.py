@@ -106,6 +106,7 @@ def test_from_upload_to_predictions_and_then_another_table(on_table):
     assert "No model is saved yet" in said(predictor) and download(predictor) is None
     assert "saved_model_1" in names["save"](data.C, data.gamma)
     assert "saved_model_2" in names["save"](**data.explorer.settings)
+    upload(predictor, new)
     table = pd.read_csv(io.BytesIO(download(predictor)))
     assert table[["predicted Survived", "Name"]].values.tolist() == [[False, "'=Al"], [True, "Bea"]]
     for words in ("in saved_model_2", "never saw 'X'", "Filled gaps as in training: 1 in 'Age'"):
