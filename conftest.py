@@ -4,7 +4,13 @@ import re
 
 import pytest
 
-SLOW_FOLDERS = ("notebooks/", "tests/notebooks/", "tests/browser/", "tests/homework/")
+SLOW_FOLDERS = (
+    "notebooks/",
+    "tests/notebooks/",
+    "tests/browser/",
+    "tests/course/",
+    "tests/homework/",
+)
 
 
 @pytest.hookimpl(tryfirst=True)

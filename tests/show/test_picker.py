@@ -22,7 +22,7 @@ def passengers(n=120):
             "PassengerId": [row + 1 for row in rows],
             "Survived": [row % 3 == 0 for row in rows],
             "Name": [f'Person, Mr. "{row}"' for row in rows],
-            "Sex": ["female" if row % 6 == 0 else "male" for row in rows],
+            "Sex": ["female" if row % 3 == 0 and row else "male" for row in rows],
             "Age": [None if row % 5 == 0 else 20 + row % 40 for row in rows],
             "Ticket": [f"A/5 {row}" if row % 4 == 0 else 1000 + row for row in rows],
             "Ship": "Titanic",
