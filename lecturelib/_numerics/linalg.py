@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 from scipy.linalg import LinAlgWarning, cho_factor, cho_solve, eigh, get_lapack_funcs
 from scipy.linalg.blas import dtrsv
-from threadpoolctl import ThreadpoolController, threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from lecturelib._common.checks import Array
 from lecturelib._numerics.memory import require_memory
@@ -21,12 +21,13 @@ from lecturelib.errors import IndefiniteKernelWarning
 EPS = float(np.finfo(float).eps)
 # OpenBLAS's threaded Cholesky crashes the process from about 16,000 rows (its issue 2821).
 MOST_THREADED_ROWS = 10_000
+thread_pools = cache(ThreadpoolController)
 
 
 @cache
 def numpys_threads() -> ThreadpoolController:
     """NumPy's own pool, if it has one. A loop whose heavy work is SciPy's limits it to one."""
-    pools = ThreadpoolController()
+    pools = thread_pools()
     return pools.select(filepath=[p["filepath"] for p in pools.info() if "numpy" in p["filepath"]])
 
 
@@ -50,7 +51,7 @@ def solve_symmetric(A: Array, b: Array) -> Array:
         raise ValueError("The system holds NaN or infinity. Remove those rows, or fill them in.")
     A = A.conj().T  # the same matrix, in LAPACK's order, so that it makes no copy
     with suppress(np.linalg.LinAlgError):
-        with threadpool_limits(1) if len(A) > MOST_THREADED_ROWS else nullcontext():
+        with thread_pools().limit(limits=1) if len(A) > MOST_THREADED_ROWS else nullcontext():
             L, _ = cho_factor(A, lower=True, overwrite_a=True, check_finite=False)
         # Rounding can let a singular matrix through. Judge it with its diagonal scaled to 1, since
         # the features' units do not harm Cholesky's method. Its trace, N, stands in for its norm.

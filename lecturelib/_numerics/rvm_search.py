@@ -15,7 +15,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from lecturelib._common.checks import Array, KernelFunction
 from lecturelib._numerics.gram import BLOCK_VALUES
-from lecturelib._numerics.linalg import cholesky_solve
+from lecturelib._numerics.linalg import cholesky_solve, thread_pools
 from lecturelib._numerics.memory import require_memory
 from lecturelib._numerics.rvm_steps import TOL, Steps
 from lecturelib.errors import NarrowKernelWarning
@@ -73,7 +73,8 @@ class Basis:
         # Undo the growth of each function's rounding error, from centring and scaling it.
         sizes = 1 / np.hypot(1, np.sqrt(N) * self.centres[indices] / self.scales[indices])
         sizes[0] = 2  # pivoting takes the longest first
-        Q, R, order = qr(self.rows[indices].T * sizes, mode="economic", pivoting=True)
+        with thread_pools().limit(limits=1):  # SciPy's threads would compete with NumPy's
+            Q, R, order = qr(self.rows[indices].T * sizes, mode="economic", pivoting=True)
         rank = np.count_nonzero(abs(R.diagonal()) > 1e-14)  # the rest is rounding error
         order = order[:rank]
         return Q.T[:rank], indices[order], sizes[order, None] * np.linalg.inv(R[:rank, :rank])

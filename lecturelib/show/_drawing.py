@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from types import FunctionType
 from typing import Any
 
@@ -15,9 +14,9 @@ from IPython.utils.capture import capture_output
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.backend_bases import FigureManagerBase
 from PIL import Image
-from threadpoolctl import ThreadpoolController
 
 from lecturelib._common.checks import Array
+from lecturelib._numerics.linalg import thread_pools
 from lecturelib.show import _notices
 from lecturelib.show._link import one_at_a_time
 from lecturelib.show._pixels import exact_pixels, quick_pixels
@@ -27,8 +26,6 @@ from lecturelib.show.plots import plot_points
 from lecturelib.show.points import Points
 from lecturelib.show.readout import as_text
 from lecturelib.show.style import STYLE
-
-_thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -95,7 +92,7 @@ class Painter:
         try:
             with (
                 styled(drawing.problems),
-                _thread_pools().limit(limits=1),  # waking a thread costs more than it saves here
+                thread_pools().limit(limits=1),  # waking a thread costs more than it saves here
                 capture_output(stderr=False) as output,
                 _current_for_pyplot(drawing.sheet),
             ):
