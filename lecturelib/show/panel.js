@@ -8,10 +8,22 @@ const POINT_KEYS = {
   "+": "add +1", "=": "add +1", "-": "add −1", r: "relabel", Delete: "delete", Backspace: "delete",
 };
 
+// Reading the stream through a Response would add a few milliseconds to each frame.
+async function inflate(bytes) {
+  const { readable, writable } = new DecompressionStream("deflate");
+  const [reader, writer] = [readable.getReader(), writable.getWriter()];
+  writer.write(bytes);
+  writer.close();
+  const chunks = [];
+  for (let next; !(next = await reader.read()).done; ) chunks.push(next.value);
+  const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+  chunks.reduce((at, chunk) => (whole.set(chunk, at), at + chunk.length), 0);
+  return whole.buffer;
+}
+
 // Plain pixels, not an image: Chromium caches decoded images, and a long drag took a gigabyte.
 async function unpack({ runs, size }) {
-  const inflated = new Response(runs).body.pipeThrough(new DecompressionStream("deflate"));
-  const words = new Uint32Array(await new Response(inflated).arrayBuffer());
+  const words = new Uint32Array(await inflate(runs));
   const image = new ImageData(...size);
   const pixels = new Uint32Array(image.data.buffer);
   for (let run = 0, at = 0, count = words.length / 2; run < count; run++) {
