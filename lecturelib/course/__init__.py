@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lecturelib.course._exercises import your_turn
+from lecturelib.course._your_turn import your_turn
 
 __all__ = ["before_save", "your_turn"]
 

@@ -41,6 +41,7 @@ class Cell:
     blocks: list[Tag]
     code: str | None = None
     role: str = ""  # see sources.cell_role
+    is_folded: bool = False  # its code only draws
 
 
 @dataclass
@@ -98,7 +99,9 @@ class _Renderer:
             html = "".join(self._output(output) for output in cell.outputs)
             if _needs_python(cell.outputs):
                 html += NEEDS_PYTHON
-            return Cell(markup.blocks(ON_PAPER if role == "your-turn" else html), cell.source, role)
+            is_folded = cell.metadata.get("jupyter", {}).get("source_hidden", False)
+            html = ON_PAPER if role == "your-turn" else html
+            return Cell(markup.blocks(html), cell.source, role, is_folded)
         text = sources.without_python(cell) if cell.cell_type == "markdown" else ""
         for name, bundle in cell.get("attachments", {}).items():
             for mime, content in bundle.items():

@@ -17,6 +17,7 @@ WELCOME = f"""<h1>{TITLE}</h1>
 you a picture to move. In this book the sliders and menus move over pictures that were drawn in
 advance, so they take larger steps. In the notebooks you can also drag the points and change the
 code.</p>"""
+FOLDED_CODE = '<details class="folded-code"><summary>Supporting code</summary>{}</details>'
 SETTINGS = {
     "project": TITLE,
     "html_title": TITLE,
@@ -65,7 +66,8 @@ def _rst(page: Page) -> str:
     parts, depth = [_heading(page.title, 0)], 0
     for cell in page.cells:
         if cell.code and cell.code.strip():
-            parts.append(_raw(markup.python(cell.code)))
+            code = markup.python(cell.code)
+            parts.append(_raw(FOLDED_CODE.format(code) if cell.is_folded else code))
         for block in cell.blocks:
             if block.name not in markup.HEADINGS:
                 parts.append(_raw(str(block)))

@@ -47,6 +47,8 @@ def split_into_slides(page: Page) -> list[Slide]:
             found[-1].notes += cell.blocks
             continue
         if cell.code is not None or cell.role == "fragment":
+            if cell.blocks and _offers_choices(found[-1]):  # the class votes, and then it looks
+                found.append(Slide(found[-1].heading, question=_question(found[-1])))
             found[-1].code += filter(None, [cell.code])
             found[-1].blocks += cell.blocks
             continue
@@ -60,6 +62,10 @@ def split_into_slides(page: Page) -> list[Slide]:
                 found.append(Slide(last.heading, question=_question(last) if answer else None))
             found[-1].blocks.append(block)
     return [slide for slide in found if slide.blocks or slide.opens_section]
+
+
+def _offers_choices(slide: Slide) -> bool:
+    return [block.name for block in slide.blocks[-2:]] == ["details", "details"]
 
 
 def _question(slide: Slide) -> Tag | None:

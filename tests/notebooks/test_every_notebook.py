@@ -36,7 +36,10 @@ def test_stored_cleanly(path):
     assert "widget-view+json" not in raw
     assert "widgets" not in notebook.metadata
     assert not re.search(r"(?<![\w+/=.])/(home|Users|root|tmp|work)/", raw)
-    assert max(len(cell.source.splitlines()) for cell in code) <= 25
+    for cell in code:
+        is_folded = cell.metadata.get("jupyter", {}).get("source_hidden")
+        assert len(cell.source.splitlines()) <= (40 if is_folded else 25), cell.source
+        assert cell.source.startswith("# ") or not is_folded, "JupyterLab shows the first line"
     assert len(raw) < 1_000_000
 
 
