@@ -19,19 +19,48 @@ def test_a_lower_penalty_widens_the_margin_and_adds_vectors():
     assert lesson("06").numbers("slacks", C=1e6) == shown[0]
 
 
-def test_the_hard_margin_exists_only_without_the_two_errors(data):
-    X, t = data
+def test_these_points_have_no_hard_margin():
     with pytest.raises(NotSeparableError):
         lesson("06").numbers("slacks", C=np.inf)
-    right = SVClassifier(C=100).fit(X, t).predict(X) == t
-    assert (~right).sum() == 2
-    assert lesson("06").numbers("slacks", C=np.inf, points=(X[right], t[right]))["total slack"] == 0
 
 
-def test_at_most_three_vectors_are_free(data):
-    for C in np.logspace(-2, 2, 20):
-        a = SVClassifier(C=C).fit(*data).a_
-        assert ((a > 0) & (a < C)).sum() <= 3
+def test_the_stray_point_squeezes_only_the_hard_margin():
+    shown = [lesson("06").numbers("stray", place=place) for place in (2.5, -0.4, -0.7, -2)]
+    hard = [numbers["hard margin"] for numbers in shown]
+    assert hard[0] > 4 * hard[1] > 4 * hard[2] and hard[3] == "none"
+    assert all(numbers["soft margin"] > 1 for numbers in shown)
+
+
+def test_the_errors_that_the_text_quotes():
+    new = lesson("06").names["errors"][18][:, 1]
+    assert [round(new.min()), round(new[-1])] == [12, 18]
+
+
+@pytest.mark.parametrize("seeds", [range(20), range(20, 40)])
+def test_a_large_penalty_overfits_only_with_useless_inputs(seeds):
+    mean_errors = lesson("06").names["mean_errors"]
+    plain, noisy = ([mean_errors(C, useless, seeds) for C in (0.03, 100)] for useless in (0, 18))
+    assert abs(plain[1][1] - plain[0][1]) < 2
+    assert noisy[1][0] == 0 and noisy[1][1] > noisy[0][1] + 3
+
+
+def test_a_tiny_penalty_gives_every_point_to_the_larger_class():
+    noisy_blobs = lesson("06").names["noisy_blobs"]
+    for useless in (0, 18):
+        X, t = noisy_blobs(29, useless, seed=0)
+        assert t.sum() == 1 and set(SVClassifier(C=0.001).fit(X, t).predict(X)) == {1}
+
+
+def test_the_descent_reaches_the_duals_answer(data):
+    w, b = lesson("06").names["descend"](5000)[-1]
+    model = SVClassifier(C=1).fit(*data)
+    assert [*w, b] == pytest.approx([*model.coef_, model.intercept_], abs=2e-3)
+
+
+def test_no_point_cuts_the_corner():
+    ty, share = np.hstack(list(lesson("06").names["trail"].values()))
+    assert np.all(share[ty < 1 - 1e-4] == 1) and np.all(share[ty > 1 + 1e-4] == 0)
+    assert ty.min() > -1.5 and ty.max() < 5.3  # all are in the picture
 
 
 @pytest.mark.parametrize("C", [0.1, 0.5, 7])
@@ -40,17 +69,15 @@ def test_exercise_2(C):
     assert [*model.a_, *model.coef_] == pytest.approx([min(C, 0.5), min(C, 0.5), min(2 * C, 1)])
 
 
-def test_exercise_3(data):
-    X, t = data
-    before = SVClassifier(C=1).fit(X, t)
-    n = np.argmin(t * before.decision_function(X))
-    moved = X.copy()
-    moved[n] -= 0.2 * t[n] * before.coef_ * before.margin_
-    assert SVClassifier(C=1).fit(moved, t).coef_ == pytest.approx(before.coef_)
-    moved[n] -= 1.5 * t[n] * before.coef_ * before.margin_
-    after = SVClassifier(C=1).fit(moved, t)
-    assert before.a_[n] == after.a_[n] == 1
-    assert not np.allclose(before.coef_, after.coef_, atol=0.01)
+def test_exercise_3():
+    names = lesson("06").names
+    a, each = names["a"], names["t"] - names["K"] @ (names["a"] * names["t"])
+    assert each[(a > 0) & (a < 1)] == pytest.approx(names["model"].intercept_)
+
+
+def test_exercise_4():
+    margin_with = lesson("06").names["margin_with"]
+    assert margin_with(10, 0.01) == pytest.approx(margin_with(1, 0.1))
 
 
 def test_exercise_5(data):
