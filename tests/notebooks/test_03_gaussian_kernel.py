@@ -17,65 +17,92 @@ def numbers(name, **settings):
     return lesson("03").numbers(name, **settings)
 
 
-def test_gamma_is_not_a_width():
-    shown = {g: numbers("width", gamma=g) for g in lesson("03").panels[0].controls["gamma"].values}
-    assert [shown[g]["width σ"] for g in (0.005, 0.08, 0.125, 0.5, 50)] == [10, 2.5, 2, 1, 0.1]
+def error_of(kernel, X, truth):
+    names = lesson("03").names
+    y = DualRidge(kernel, lam=0.01).fit(X, truth(X)).predict(names["plane"])
+    return names["rms"](y - truth(names["plane"]))
+
+
+def test_a_middling_gamma_fits_best():
+    shown = {g: numbers("width", gamma=g) for g in (0.005, 0.06, 0.08, 0.1, 50)}
+    assert [shown[g]["width σ"] for g in (0.005, 50)] == [10, 0.1]
     assert min(shown, key=lambda g: shown[g][ERROR]) == 0.08
-    X, t = sinc(30, noise=0.1)
-    assert round(X[1, 0] - X[0, 0], 2) == 0.69
+    assert Gaussian.from_sigma(2)([[2], [6]], [[0]]).round(2).tolist() == [[0.61], [0.01]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_narrow_bump_drops_to_zero_and_a_wide_one_misses_the_peak(seed):
+    X, t = sinc(30, noise=0.1, seed=seed)
     with pytest.warns(NarrowKernelWarning):
         spiky = DualRidge(Gaussian(50), 0.1).fit(X, t)
     assert abs(spiky.predict((X[1:] + X[:-1]) / 2)).max() < 0.01
     assert DualRidge(Gaussian(0.005), 0.1).fit(X, t).predict([[0]]) < 0.4
-    unpenalised = DualRidge(Gaussian(0.005), 1e-10).fit(X, t)
-    assert unpenalised.predict([[0]]) > 0.8 and abs(unpenalised.a_).max() > 1e6
 
 
-def test_the_long_axis_belongs_along_the_stripes():
-    assert round(numbers("directions", angle=45)[ERROR], 2) == 0.08
-    assert numbers("directions", angle=50)[ERROR] < numbers("directions", angle=45)[ERROR]
-    assert round(numbers("directions", angle=-45)[ERROR], 1) == 1
-    equal = [numbers("directions", sigma_1=s, sigma_2=s)[ERROR] for s in np.arange(3, 31) / 10]
-    assert 0.26 <= min(equal) < 0.27
-    assert numbers("directions", angle=-30, sigma_1=0.3, sigma_2=0.3)[ERROR] == equal[0]
+def test_the_errors_that_the_text_quotes_for_the_stripes():
+    assert [round(numbers("relevance", sigma_2=s)[ERROR], 2) for s in (0.8, 20)] == [0.33, 0.06]
 
 
-def test_the_terms_needed():
-    def error(**settings):
-        return numbers("series", **settings)["largest error"]
+@pytest.mark.parametrize("seed", range(4))
+def test_the_long_axis_belongs_along_the_stripes(seed):
+    X, names = np.random.RandomState(seed).uniform(-3, 3, size=(25, 2)), lesson("03").names
+    stripes, diagonal = names["stripes"], names["diagonal_stripes"]
+    round_bumps = [Gaussian.from_sigma(s) for s in np.geomspace(0.4, 10, 12)]
+    assert min(error_of(kernel, X, stripes) for kernel in round_bumps) > 0.3
+    assert error_of(Gaussian.from_sigma([0.8, 20]), X, stripes) < 0.1
 
-    assert error(terms=10) < 0.01 < error(terms=9)
-    assert error(terms=21, z=3) < 0.01 < error(terms=20, z=3)
-    assert error(terms=30, z=3, gamma=2) > 0.5
-    assert error(terms=1, z=0) == 0
-    peaks = gaussian_features(np.linspace(0, 6, 601)[:, None], 0.5, 30).argmax(axis=0)
-    assert np.all(np.diff(peaks) > 0)
+    def turned(sign):
+        U = np.array([[1, -sign], [sign, 1]]) / np.sqrt(2)
+        return error_of(Gaussian.from_covariance(U @ np.diag([9, 0.64]) @ U.T), X, diagonal)
+
+    assert turned(+1) < 0.3 and turned(-1) > names["rms"](diagonal(names["plane"]))
+
+
+@pytest.mark.parametrize("x", [-2.5, -0.5, 1, 3])
+def test_close_sensors_give_the_gaussian_since_their_products_keep_their_shape(x):
+    shown = numbers("overlap", spacing=0.2, x=x)
+    assert shown["inner product"] == shown["Gaussian kernel"]
+    readings, s = lesson("03").names["readings"], np.linspace(-4, 4, 81)
+    height, shape = np.exp(-((x - 1) ** 2) / 2), np.exp(-2 * (s - (x + 1) / 2) ** 2)
+    assert_allclose(readings(x, s) * readings(1, s), height * shape)
+
+
+def test_the_series():
+    assert numbers("series", terms=10)["largest error"] < 0.01
+    features = lesson("03").names["power_features"]
+    assert_allclose(features(-1.3, 0.7, 12), gaussian_features([[-1.3]], 0.7, 12)[0])
+    assert features(3, 0.5, 10) @ features(3, 0.5, 10) == pytest.approx(0.5, abs=0.1)
+    x = np.linspace(0, 6, 601)[:, None]
+    assert np.all(np.diff(gaussian_features(x, 0.5, 20).argmax(axis=0)) > 0)
+    tenth = [gaussian_features(x[:101], gamma, 11)[:, 10].max() for gamma in (0.5, 0.1)]
+    assert tenth[1] < tenth[0] < 0.0004
+
+
+def test_there_is_a_place_for_b_exactly_when_no_eigenvalue_is_negative():
+    for s in (0, 0.24, 0.28, 0.64, 0.96):
+        K = np.array([[1, 0.8, s], [0.8, 1, 0.8], [s, 0.8, 1]])
+        fits = numbers("three_arrows", similarity=s)["a place for B"] == "yes"
+        assert fits == (np.linalg.eigvalsh(K)[0] > -1e-12) == (s >= 0.28)
 
 
 def test_the_eigenvalues():
-    n, box = np.arange(1.0, 21)[:, None], lesson("03").names["box"]
-    assert_allclose(Gaussian.from_sigma(0.1)(n, n), np.eye(20), atol=1e-12)
-    wide = np.linalg.eigvalsh(Gaussian.from_sigma(100)(n, n))
-    assert wide[-1] > 19.9 and wide[-2] < 0.1
-    assert numbers("spectrum", sigma=3)["eigenvalues above 0.1"] == 7
-    for sigma in lesson("03").panels[3].controls["sigma"].values:
-        assert numbers("spectrum", sigma=sigma)["negative"] == 0
-        fails = numbers("spectrum", sigma=sigma, make_kernel=box)["negative"] > 0
-        assert fails == (1 <= sigma <= 15)
+    names, n = lesson("03").names, np.arange(20)
+
+    def eigenvalues(name, sigma):
+        return np.linalg.eigvalsh(names[name](abs(n[:, None] - n), sigma))
+
+    usable = [np.sum(eigenvalues("gaussian", sigma) > 0.1) for sigma in (0.2, 3, 50)]
+    assert usable == [20, 7, 2]
+    assert_allclose(eigenvalues("gaussian", 0.2), 1, atol=1e-4)
+    assert [eigenvalues("box", sigma)[0] < 0 for sigma in (0.5, 1, 3)] == [False, True, True]
 
 
-def test_sums_and_products():
+def test_only_the_sum_follows_the_wave_and_keeps_climbing():
     names = lesson("03").names
-    shown = {name: numbers("combine", kernel=k) for name, k in names["kernels"].items()}
-    assert {name for name in shown if shown[name]["rms training error"] > 0.15} == {"linear"}
-    assert {name for name in shown if shown[name]["y(10)"] > 4} == {"linear", "sum"}
-    assert shown["Gaussian"]["y(10)"] == shown["product"]["y(10)"] == 0
-    assert (
-        DualRidge(names["kernels"]["product"])
-        .fit(names["X_slope"], names["t_slope"])
-        .predict([[0]])
-        == 0
-    )
+    X, t = names["X_slope"], names["t_slope"]
+    fits = {name: DualRidge(k, lam=0.1).fit(X, t) for name, k in names["kernels"].items()}
+    assert {name for name in fits if names["rms"](fits[name].predict(X) - t) > 0.15} == {"linear"}
+    assert {name for name in fits if fits[name].predict([[10]]) > 0.01} == {"linear", "sum"}
 
 
 def test_whitening():
@@ -87,15 +114,18 @@ def test_whitening():
 
 
 def test_the_two_approximations():
-    names, X = lesson("03").names, np.random.RandomState(0).uniform(-3, 3, size=(300, 2))
+    names = lesson("03").names
+    line, cloud = names["line"][:, None], np.random.RandomState(0).uniform(-1, 1, size=(161, 4))
 
-    def error(method, gamma, M):
-        draws = [names[method](X, gamma, M, np.random.RandomState(seed)) for seed in range(5)]
+    def error(method, M, gamma=2, X=line):
+        draws = [names[method](X, gamma, M, seed) for seed in range(10)]
         return np.sqrt(np.mean([(Phi @ Phi.T - Gaussian(gamma)(X, X)) ** 2 for Phi in draws]))
 
-    assert error("fourier", 0.5, 32) / error("fourier", 0.5, 128) == pytest.approx(2, rel=0.2)
-    assert error("fourier", 0.5, 128) > 50 * error("nystrom", 0.5, 128)
-    assert error("fourier", 20, 128) < 3 * error("nystrom", 20, 128)
+    assert error("fourier", 24) / error("fourier", 96) == pytest.approx(2, rel=0.2)
+    assert 5 * error("nystrom", 48) < error("fourier", 48)
+    for harder in [{"gamma": 50}, {"X": cloud}]:
+        assert error("nystrom", 48, **harder) > 2 * error("nystrom", 48)
+        assert error("fourier", 48, **harder) < 1.3 * error("fourier", 48)
 
 
 def test_exercise_1():
@@ -104,16 +134,16 @@ def test_exercise_1():
 
 
 def test_exercise_2():
-    Phi = gaussian_features(POINTS, terms=80)
-    assert_allclose(np.linalg.norm(Phi, axis=1), 1)
-    assert np.linalg.norm(Phi[0] - Phi[-1]) == pytest.approx(np.sqrt(2))
+    K = Gaussian(-np.log(0.8))([[0], [1], [2]], [[0], [1], [2]])
+    assert K[0].round(2).tolist() == [1, 0.8, 0.41] and np.linalg.matrix_rank(K) == 3
+    assert round(np.degrees(np.arccos(K[0, 2]))) == 66
 
 
-def test_exercises_3_and_4():
-    K = POINTS @ POINTS.T
-    assert K.min() < 0 and np.linalg.eigvalsh(K).min() > -1e-12
-    x = np.array([[0], [1]])
-    assert np.exp((x - x.T) ** 2) @ [1, -1] @ [1, -1] == pytest.approx(2 - 2 * np.e)
+def test_exercise_4():
+    smallest = lesson("03").names["smallest_eigenvalue"]
+    assert smallest(lambda x, z: np.exp(-abs(x - z))) > 0
+    assert smallest(lambda x, z: np.exp(-((x - z) ** 4))) < -0.1
+    assert smallest(lambda x, z: np.tanh(x * z - 1)) < -0.1
 
 
 def test_exercise_5():

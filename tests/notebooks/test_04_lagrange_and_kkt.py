@@ -6,64 +6,41 @@ from scipy.optimize import minimize, nnls
 
 from tests.lessons import lesson
 
-
-def constrained_minimum(f, *constraints, kind="ineq"):
-    each = [{"type": kind, "fun": g} for g in constraints]
-    return minimize(f, [0.3, -0.2], constraints=each, tol=1e-13).x
+G, H = np.array([[1.0, 1], [1, 0]]), np.array([4.0, 1])
 
 
-def test_the_gradients_line_up_at_two_places():
-    (panel,) = [p for p in lesson("04").panels if "angle" in p.controls]
-    shown = {a: panel.render(angle=a).numbers for a in panel.controls["angle"].values[::3]}
-    level = {a: numbers["f"] for a, numbers in shown.items() if "0" in numbers.values()}
-    assert level == {0: "−2", 180: "−8"}
+def numbers(name, **settings):
+    return lesson("04").numbers(name, **settings)
+
+
+def test_the_wall_has_a_push_or_room_and_the_push_is_its_price():
+    shown = {h: list(numbers("wall", h=h).values()) for h in (2, 1.9, 0, -1)}
+    assert [shown[h][:2] for h in (2, 0, -1)] == [[0, 2], [0, 0], [1, 0]]
+    assert shown[2][2] - shown[1.9][2] == pytest.approx(2 * 0.1, abs=0.011)
+
+
+def test_the_forces_on_the_wire_balance_at_its_lowest_and_highest_points():
+    shown = {a: numbers("along_the_constraint", angle=a) for a in (-40, 0, 60, 120, 180, 210)}
+    assert {a: s["height f"] for a, s in shown.items() if s["left over"] == 0} == {0: 0.5, 180: 4.5}
 
 
 @pytest.mark.parametrize(
-    ("peak", "state"),
-    [([2.4, 0.7], "active"), ([-1.5, 0], "active"), ([0, 1], "active"), ([0.3, 0.4], "inactive")],
+    ("bottom", "rooms_and_multipliers"),
+    [
+        ([-1, 2], [0, 1, 0, 1]),
+        ([-1, 0], [0, 2.5, 0.5, 0]),  # straight down: behind both walls, and only one pushes
+        ([-1, 5], [2, 0, 0, 2]),
+        ([4, 4], [4, 0, 3, 0]),
+        ([0, 0], [0, 2, 1, 0]),
+    ],
 )
-def test_the_dragged_peak_agrees_with_scipy(peak, state):
-    x = constrained_minimum(lambda x: np.sum((x - peak) ** 2), lambda x: 1 - x @ x)
-    shown = lesson("04").numbers("move_the_peak", peak=np.array([peak], dtype=float))
-    assert shown["λ"] == pytest.approx(np.linalg.norm(x - peak), abs=1e-3)
-    assert shown["g"] == pytest.approx((1 - x @ x) / 2, abs=1e-3)
-    assert (shown["λg"], shown["constraint"]) == (0, state)
-
-
-def test_the_gap_closes_only_without_the_bump():
-    shown = lesson("04").numbers("lower_bound", lam=2)
-    assert shown == {"primal optimum": 2, "lower bound": 2, "gap": 0}
-    lams = np.arange(10, 31, 2) / 10
-    gaps = [lesson("04").numbers("lower_bound", lam=lam, bump=2)["gap"] for lam in lams]
-    assert gaps[0] > min(gaps) < gaps[-1]
-    assert min(gaps) == pytest.approx(1.4, abs=0.05)
-
-
-def test_the_high_bump_makes_the_minimum_of_the_lagrangian_jump_over_the_optimum():
-    x = np.arange(-100, 501) / 100
-    f = x**2 / 2 + 2 * np.exp(-4 * (x - 2) ** 2)
-    optimum = x[x >= 2][f[x >= 2].argmin()]
-    dots = np.array([x[np.argmin(f - lam * (x - 2))] for lam in np.linspace(0, 4, 401)])
-    assert dots.min() < optimum < dots.max() and abs(dots - optimum).min() > 0.2
-    assert np.diff(f, 2).min() < 0
-    # A bump that is too low to spoil convexity leaves no gap.
-    assert lesson("04").numbers("lower_bound", lam=2, bump=0.1)["gap"] == 0
-
-
-def test_the_step_to_the_cone_is_feasible_and_lowers_f():
-    G = np.array([[1.0, 1], [1, 0]])
-    grad_f = lesson("04").names["corner"]
-    assert G.T @ nnls(G.T, grad_f)[0] == pytest.approx([2, 2])  # v in the picture
-    random = np.random.RandomState(0)
-    for _ in range(20):
-        G, grad_f = random.normal(size=(3, 4)), random.normal(size=4)
-        d = G.T @ nnls(G.T, grad_f)[0] - grad_f
-        assert (G @ d).min() > -1e-9 and d @ grad_f == pytest.approx(-d @ d)
+def test_each_wall_has_room_or_a_push(bottom, rooms_and_multipliers):
+    shown = numbers("two_walls", bottom=np.array([bottom], dtype=float))
+    assert list(shown.values()) == rooms_and_multipliers
 
 
 @pytest.mark.parametrize(
-    ("h", "active", "x", "lam"),
+    ("h", "touched", "x", "lam"),
     [
         ([4, 1], [1], [1, 0], [1]),
         ([4, 1], [0, 1], [1, 3], [3, -2]),
@@ -71,33 +48,63 @@ def test_the_step_to_the_cone_is_feasible_and_lowers_f():
         ([4, 3], [0, 1], [3, 1], [1, 2]),  # exercise 2
     ],
 )
-def test_the_guesses_for_two_constraints(h, active, x, lam):
-    G = np.array([[1, 1], [1, 0]])[active]
-    assert np.linalg.solve(G @ G.T, np.array(h)[active]) == pytest.approx(lam)
-    assert G.T @ lam == pytest.approx(x)
+def test_the_guesses_for_two_walls(h, touched, x, lam):
+    rows = G[touched]
+    assert np.linalg.solve(rows @ rows.T, np.array(h)[touched]) == pytest.approx(lam)
+    assert rows.T @ lam == pytest.approx(x)
 
 
-def test_exercise_1():
-    for kind, sign, best in [("eq", 1, 0.5), ("ineq", 1, 0.5), ("ineq", -1, 0)]:
-        x = constrained_minimum(lambda x: x @ x - 1, lambda x, s=sign: s * (sum(x) - 1), kind=kind)
-        assert x == pytest.approx([best, best], abs=1e-6)
+@pytest.mark.parametrize("lam", [0, 1, 2, 3.5])
+def test_the_lowest_total_is_an_arch_that_touches_the_answer(lam):
+    expected = {"ball at x": lam, "lowest total": 2 * lam - lam**2 / 2}
+    assert numbers("lower_bound", lam=lam) == pytest.approx(expected, abs=0.006)
+
+
+def test_the_dual_function_is_a_minimum_and_its_slope_is_minus_the_room():
+    dual, lam, p = lesson("04").names["dual_task"]["reference"], np.array([0.7, 1.2]), [1, -2]
+    x, bound = dual(lam, p, G, H)
+    lowest = minimize(lambda x: (x - p) @ (x - p) / 2 - lam @ (G @ x - H), [0, 0])
+    assert [*x, bound] == pytest.approx([*lowest.x, lowest.fun], abs=1e-5)
+    slopes = [(dual(lam + step, p, G, H)[1] - bound) / 1e-6 for step in 1e-6 * np.eye(2)]
+    assert slopes == pytest.approx(H - G @ x, abs=1e-4)
+    assert dual(lam, [0, 0], G, H)[1] == pytest.approx(H @ lam - lam @ G @ G.T @ lam / 2)
+
+
+def test_the_climb():
+    fines, places, bounds = map(np.array, zip(*lesson("04").names["climb"](100)))
+    assert [*fines[-1], *places[-1], bounds[-1]] == pytest.approx([2, 0, 2, 2, 4])
+    assert np.diff(bounds).min() > -1e-12
+    assert fines[:, 1].argmax() == np.argmax(places[:, 0] > 1)  # when it has crossed wall 2
+
+
+def test_with_a_hump_the_ball_jumps_over_the_optimum():
+    x = np.arange(200, 501) / 100
+    assert round(x[np.argmin(x**2 / 2 + 2 * np.exp(-4 * (x - 2) ** 2))], 1) == 2.6
+    before, best, after = (numbers("open_gap", lam=lam) for lam in (1.9, 2, 2.1))
+    assert before["ball at x"] < 2 and round(best["ball at x"], 1) == 2.8
+    assert before["gap"] > best["gap"] < after["gap"] and round(best["gap"], 1) == 1.4
+
+
+def test_the_force_left_over_is_feasible_and_lowers_f():
+    assert numbers("cone", angle=20)["length of d"] == 0
+    random = np.random.RandomState(0)
+    for _ in range(20):
+        walls, needed = random.normal(size=(3, 4)), random.normal(size=4)
+        d = walls.T @ nnls(walls.T, needed)[0] - needed
+        assert (walls @ d).min() > -1e-9 and d @ needed == pytest.approx(-d @ d)
+
+
+@pytest.mark.parametrize(("kind", "best"), [("eq", 0.5), ("ineq", 0)])
+def test_exercise_1(kind, best):
+    constraint = {"type": kind, "fun": lambda x: 1 - x.sum()}
+    found = minimize(lambda x: x @ x, [0.3, -0.2], constraints=constraint, tol=1e-13)
+    assert found.x == pytest.approx([best, best], abs=1e-6)
 
 
 def test_exercise_3():
-    def multiplier(scale):
-        x = constrained_minimum(lambda x: x @ x / 2, lambda x: scale * (sum(x) - 4))
-        assert x == pytest.approx([2, 2], abs=1e-5)
-        return x[0] / scale  # stationarity
-
-    assert multiplier(10) == pytest.approx(multiplier(1) / 10, abs=1e-5)
+    heights = [lesson("04").names["lowest_height"](h) for h in ([3.99, 3], [4, 2.99])]
+    assert heights == pytest.approx([4.99005, 4.9801])
 
 
 def test_exercise_4():
-    x = constrained_minimum(lambda x: x @ x / 2, lambda x: x @ [3, 4] - 1)
-    assert x == pytest.approx([3 / 25, 4 / 25], abs=1e-6)
-
-
-def test_exercise_5_no_multiplier_closes_the_gap():
-    x = np.linspace(-1, 1, 20001)
-    for lam in [1, 10, 100]:
-        assert np.min(x + lam * x**2) == pytest.approx(-1 / (4 * lam))
+    assert lesson("04").names["best_bound"]() == pytest.approx(5)
