@@ -1,0 +1,181 @@
+"""The bold answers of each worked key, as printed, against the library."""
+
+import contextlib
+import re
+from fractions import Fraction
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize, minimize_scalar
+
+from lecturelib import DualRidge, Polynomial, SVClassifier, SVRegressor, solve_sbl
+from lecturelib.sbl import mean_and_covariance
+from lecturelib.svm import svm_dual
+from tests.lessons import lesson
+
+SEEDS = range(100)
+
+
+def value(text):
+    """A bold answer: a number, an array of them, or words."""
+    try:
+        if text.startswith("√"):
+            return float(text[1:]) ** 0.5
+        entries = [float(Fraction(e)) for e in text.strip("()").replace("−", "-").split(", ")]
+    except ValueError:
+        return text
+    return entries if text.startswith("(") else entries[0]
+
+
+def sets_of(maker):
+    """For each seed, the problem's numbers and the answers in its key."""
+    names = lesson("22").names
+    problems = [names["Problem"](names[maker], seed) for seed in SEEDS]
+    assert len({problem.questions() for problem in problems}) > 60
+    for problem in problems:
+        assert problem.marks == 5 and not re.search(r"/\d{3}|\d{4}", problem.key())
+        yield (
+            SimpleNamespace(**problem.numbers),
+            [value(text) for text in re.findall(r"<b>(.*?)</b>", problem.key())],
+        )
+
+
+def close(*expected):
+    return [e if isinstance(e, str) else pytest.approx(e, abs=1e-5) for e in expected]
+
+
+def test_a_feature_map():
+    for n, (features, k, terms, distance) in sets_of("feature_map"):
+        formula = re.sub(r"√(\d)", r"\1**0.5", features).replace("²", "**2")
+        formula = re.sub(r"(?<=[\d₁]) ?x", "*x", formula).replace("₁", "[0]").replace("₂", "[1]")
+        phi_x, phi_z = (np.array(eval(formula, {"x": point})) for point in (n.x, n.z))
+        kernel = Polynomial(2, n.c)([n.x], [n.z]).item()
+        assert [k, sum(terms), terms] == close(kernel, kernel, phi_x * phi_z)
+        assert distance == pytest.approx(np.sum((phi_x - phi_z) ** 2))
+
+
+def test_a_dual_ridge_fit():
+    for n, answers in sets_of("dual_ridge"):
+        X, kernel = n.x[:, None], Polynomial(1, 1)
+        model = DualRidge(kernel, lam=n.lam).fit(X, n.t)
+        at_new, at_first = model.predict([[n.new], X[0]])
+        assert answers == close(*kernel(X, X), *model.a_, at_new, n.t[0] - at_first)
+
+
+def test_the_kkt_conditions():
+    def solve(centre, n):
+        constraint = {"type": "ineq", "fun": lambda x: n.u @ x - n.d}
+        x = minimize(lambda x: np.sum((x - centre) ** 2) / 2, [0, 0], constraints=constraint).x
+        return (x - centre) @ n.u / (n.u @ n.u), x
+
+    for n, answers in sets_of("kkt_conditions"):
+        assert answers[4:] == close(*solve(n.p, n), *solve(n.q, n))
+        assert np.abs([n.p, n.q]).max() < 6  # both are in the picture
+
+
+def test_the_widest_margin_and_exercise_2():
+    for n, answers in sets_of("widest_margin"):
+        model, doubled = (SVClassifier(C=np.inf).fit(s * n.X, n.t) for s in (1, 2))
+        ty = n.t * model.decision_function(n.X)
+        assert answers == close(model.coef_, model.intercept_, ty, model.margin_, model.a_)
+        distances = np.linalg.norm(n.X[n.t > 0, None] - n.X[n.t < 0], axis=2)
+        assert distances.shape == (3, 3) and np.sum(distances < 2 * model.margin_ + 1e-6) == 1
+        scaled = [2 * doubled.coef_, doubled.intercept_, 4 * doubled.a_]
+        assert [answers[0], answers[1], answers[4]] == close(*scaled)
+
+
+def test_three_kinds_of_point():
+    for n, (slack, errors, *named, a) in sets_of("three_kinds"):
+        X = n.x[:, None]
+        model = SVClassifier(C=n.C).fit(X, n.t)
+        ty = n.t * model.decision_function(X)
+        assert [n.w, n.b] == close(model.coef_[0], model.intercept_)
+        assert [slack, errors] == close(np.maximum(0, 1 - ty), np.sum(model.predict(X) != n.t))
+        weights = dict(zip(named, [0, 0, n.C, n.C]))
+        assert model.a_ == pytest.approx([weights.get(name, a) for name in "PQRSTU"], abs=1e-5)
+
+
+def test_one_step_of_smo():
+    clipped = set()
+    for n, (r, up, down, step, after) in sets_of("smo_step"):
+        dual = svm_dual(np.outer(n.x, n.x), n.t, n.C)
+        i, j = "PQR".index(up), "PQR".index(down)
+        direction = np.eye(3)[i] - np.eye(3)[j]
+
+        def loss(s, n=n, dual=dual, direction=direction):
+            beta = n.beta + s * direction
+            return beta @ dual.K @ beta / 2 - n.t @ beta
+
+        room = min(dual.upper[i] - n.beta[i], n.beta[j] - dual.lower[j])
+        best = minimize_scalar(loss, bounds=(0, room), options={"xatol": 1e-9}).x
+        assert [r, step, after] == close(n.t - dual.K @ n.beta, best, n.beta + best * direction)
+        r = np.array(r)
+        assert r[i] == r[n.beta < dual.upper].max() > r[n.beta > dual.lower].min() == r[j]
+        assert step > 0 and len(set(r)) == 3
+        clipped.add(step == room)
+    assert clipped == {True, False}
+
+
+def test_the_tube():
+    for n, (loss, beta, w, b) in sets_of("the_tube"):
+        X = n.x[:, None]
+        model, raised = (
+            SVRegressor(Polynomial(1, 0), C=n.C, epsilon=n.epsilon).fit(X, t)
+            for t in (n.t, n.t + 10 * (np.array(beta) == n.C))
+        )
+        expected = np.zeros(5)
+        expected[model.support_] = model.dual_coef_
+        assert [loss, beta] == close(
+            np.maximum(0, abs(n.t - model.predict(X)) - n.epsilon), expected
+        )
+        assert [w * n.x + b] * 2 == close(model.predict(X), raised.predict(X))
+
+
+def test_a_posterior():
+    verdicts = set()
+    for n, answers in sets_of("one_weight"):
+        Phi = n.x[:, None]
+        (mu,), ((Sigma,),) = mean_and_covariance(Phi, n.t, np.array([n.v]), n.noise_var)
+        best = solve_sbl(Phi, n.t, noise_var=n.noise_var, tol=1e-12).prior_var[0]
+        variance, verdict = n.new**2 * Sigma + n.noise_var, "kept" if best > 1e-5 else "pruned"
+        assert answers == close(Sigma, mu, mu * n.new, variance, best, verdict)
+        verdicts.add(verdict)
+    assert verdicts == {"kept", "pruned"}
+
+
+def test_one_bias_satisfies_the_marker():
+    (panel,) = [panel for panel in lesson("22").panels if panel.controls]
+    biases = panel.controls["b"].values
+    passing = [b for b in biases if not lesson("22").numbers("marking", b=b)["points out of place"]]
+    model = SVClassifier(C=1).fit([[-3], [-1], [0], [2], [3], [5]], [-1, -1, 1, -1, 1, 1])
+    assert [passing, [0, 5 / 8, 1, 1, 5 / 8, 0]] == close([model.intercept_], model.a_)
+
+
+def test_exercise_1():
+    model = SVClassifier(C=np.inf).fit([[-1, 0], [2, 0], [0, 1]], [-1, -1, 1])
+    assert close(model.coef_, model.intercept_, len(model.support_)) == [[0, 2], -1, 3]
+
+
+def test_the_exam_has_no_key_and_no_seed_and_replaces_nothing(tmp_path):
+    names = lesson("22").names
+    with contextlib.chdir(tmp_path):
+        names["write_exam"]("quiz", names["chosen"])
+        exam, key = ((tmp_path / f).read_text("utf-8") for f in ("quiz.html", "quiz_key.html"))
+        (tmp_path / "quiz.html").unlink()
+        with pytest.raises(FileExistsError, match="Choose another name"):
+            names["write_exam"]("quiz", names["chosen"], seed=5)
+    assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == [key]
+    seed = int(re.search(r"Seed (\d+)", key)[1])
+    assert "Seed" not in exam and "40 marks" in exam
+    assert "<b>" not in exam and exam.count("<img") == 4
+    for make in names["chosen"]:
+        problem = names["Problem"](make, seed)
+        assert problem.questions() in exam and problem.key() in key
+
+
+@pytest.mark.parametrize("seed", [-1, 1.5, "Monday", 2**32])
+def test_a_bad_seed_names_the_cure(seed):
+    names = lesson("22").names
+    with pytest.raises(ValueError, match="Use a whole number"):
+        names["Problem"](names["feature_map"], seed)
