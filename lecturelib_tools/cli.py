@@ -82,9 +82,11 @@ def _add_copy_commands(commands: Any) -> None:
     lab = _add(commands, "lab", summary, run="copies.lab:open_lab", jupyter_options=[])
     lab.epilog = "Other options, such as --no-browser or --port 8890, go to JupyterLab."
 
-    summary = "bring corrections into a copy of the course, and keep your work"
+    summary = "bring corrections into a copy or a clone of the course, and keep your work"
     update = _add(commands, "update", summary, run="copies.update:update")
-    update.epilog = "Upgrade the package first. An edited file gets the new version beside it."
+    update.epilog = (
+        "For a copy, upgrade the package first. A new version goes beside an edited file."
+    )
     for command in (lab, update):
         default = "default: this folder if it holds the course, otherwise ./kernel-course"
         command.add_argument("folder", type=Path, nargs="?", metavar="DIR", help=default)
@@ -107,6 +109,8 @@ def _add_publishing_commands(commands: Any) -> None:
             "out", type=Path, metavar="OUT", help="a new folder, or one that this command made"
         )
         build.add_argument("--lessons", type=int, nargs="+", metavar="N", help="default: all")
+        if name == "slides":
+            build.add_argument("--notes", action="store_true", help="include the speaker's notes")
 
     summary = "show a lesson with live panels and no code"
     present = _add(commands, "present", summary, run="publish.present:present", needs=["voila"])

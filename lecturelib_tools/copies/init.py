@@ -1,6 +1,5 @@
 """Making a copy of the course, with the record by which `update` tells an edit from an old file."""
 
-import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -9,13 +8,15 @@ from pathlib import Path
 from lecturelib import __version__
 from lecturelib._common.files import COURSE_ROOT
 from lecturelib_tools.common import CourseError, write_file
+from lecturelib_tools.copies.contents import LIST, content_digest, course_files, fingerprint
 
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
-PARTS = ("notebooks", "data", "homework/release")
 RECORD_FILE = ".lecturelib.json"
 RECORD_FORMAT = 1
 # Release 0.1.0 wrote no record, so this one stands in for it.
 FIRST_RECORD = Path(__file__).with_name("record_0.1.0.json")
+# Release 0.2.0 left tags out of its fingerprints. Only its lecture had any that now count.
+UNTAGGED_FINGERPRINTS = {"ed5f6861aea38ea8f3d4": "32be7ef2df0f4c3c34e3"}
 
 
 def init(folder: Path) -> None:
@@ -23,7 +24,7 @@ def init(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the course.")
     added, different, record = 0, [], read_record(folder)
-    for name, content in course_files().items():
+    for name, content in course_files(COURSE_ROOT).items():
         target = folder / name
         if not (target.exists() or target.is_symlink()):
             write_file(target, content)
@@ -34,21 +35,10 @@ def init(folder: Path) -> None:
         record.add(name, content)
     if not is_project(folder):
         record.save(folder)
-    print(f"Added {added} files to {folder}.")
+    print(f"Added {added} files to {folder}, from those that {COURSE_ROOT / LIST} lists.")
     if different:
         print("These differ from the course's, and were kept:", *different, sep="\n  ")
         print("`lecturelib update` brings corrections. For a fresh copy, rename yours first.")
-
-
-def course_files() -> dict[Path, bytes]:
-    """The content of each file of a student's copy, by its path in the copy."""
-    files = {}
-    for path in sorted(path for part in PARTS for path in (COURSE_ROOT / part).rglob("*")):
-        name = path.relative_to(COURSE_ROOT)
-        is_private = any(part.startswith((".", "__", "saved_model_")) for part in name.parts)
-        if path.is_file() and not is_private:
-            files[name] = path.read_bytes()
-    return files
 
 
 def default_folder() -> Path:
@@ -69,13 +59,14 @@ class CopyRecord:
     given: dict[str, list[str]]  # and the fingerprint of every version
 
     def is_latest(self, name: Path, content: bytes) -> bool:
-        return self.latest.get(name.as_posix()) == _digest(content)
+        return self.latest.get(name.as_posix()) == content_digest(content)
 
     def was_given(self, name: Path, content: bytes) -> bool:
-        return fingerprint(name, content) in self.given.get(name.as_posix(), [])
+        found, given = fingerprint(name, content), self.given.get(name.as_posix(), [])
+        return found in given or UNTAGGED_FINGERPRINTS.get(found) in given
 
     def add(self, name: Path, content: bytes) -> None:
-        self.latest[name.as_posix()] = _digest(content)
+        self.latest[name.as_posix()] = content_digest(content)
         if not self.was_given(name, content):
             self.given.setdefault(name.as_posix(), []).append(fingerprint(name, content))
 
@@ -103,28 +94,6 @@ def read_record(folder: Path) -> CopyRecord:
             f"{path} is damaged. Delete it and try again: a file that cannot then be recognised "
             "counts as edited, and is kept."
         ) from error
-
-
-def fingerprint(name: Path, content: bytes) -> str:
-    """A digest that running and saving a notebook do not change. Copies store it, so it is fixed.
-
-    It covers the type, text and pasted pictures of each cell that is not empty.
-    """
-    if name.suffix != ".ipynb":
-        return _digest(content)
-    try:
-        cells = []
-        for cell in json.loads(content)["cells"]:
-            text = "".join(cell["source"]).replace("\r\n", "\n")
-            if text.strip() or cell.get("attachments"):
-                cells.append((cell["cell_type"], text, cell.get("attachments") or {}))
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return _digest(content)
-    return _digest(json.dumps(cells, sort_keys=True).encode())
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:20]
 
 
 def _version_numbers(version: str) -> list[int]:

@@ -1,20 +1,26 @@
-"""Bringing a student's copy up to date. Keep edited files. Back up each file that is replaced."""
+"""Bringing a copy or a clone up to date. Keep edited files. Back up each file that is replaced."""
 
 import json
 import os
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
 from lecturelib import __version__
 from lecturelib_tools.common import CourseError, first_unused, write_file
-from lecturelib_tools.copies import init
+from lecturelib_tools.copies import git, init
+from lecturelib_tools.copies.contents import course_files, fingerprint
 
 CHECKS = "checks.json"
 MAX_NAMES = 1000  # to try for a new version, or for a folder of backups
 
 
 def update(folder: Path | None) -> None:
-    _Update(folder or init.default_folder()).run()
+    folder = folder or init.default_folder()
+    if init.is_project(folder):
+        _update_clone(folder)
+    else:
+        _update_copy(folder)
 
 
 def is_out_of_date(folder: Path) -> bool:
@@ -22,34 +28,59 @@ def is_out_of_date(folder: Path) -> bool:
     record = init.read_record(folder)
     if init.is_project(folder) or record.is_from_later_release():
         return False
-    return not all(record.is_latest(*file) for file in init.course_files().items())
+    return not all(record.is_latest(*file) for file in course_files(init.COURSE_ROOT).items())
 
 
+def _update_copy(folder: Path) -> None:
+    files, record = course_files(init.COURSE_ROOT), init.read_record(folder)
+    notebooks = [name for name in files if name.suffix == ".ipynb"]
+    if not any((folder / name).exists() for name in [Path(init.RECORD_FILE), *notebooks]):
+        raise CourseError(
+            f"There is no copy of the course in {folder.resolve()}. Name the folder that holds "
+            "`notebooks`, or make a copy with `lecturelib init DIR`."
+        )
+    if record.is_from_later_release():
+        raise CourseError(
+            f"{folder} has the files of lecturelib {record.version}, and this is "
+            f"{__version__}, so nothing was changed. Upgrade lecturelib, then update again."
+        )
+    written = _Update(folder, files, record).run()
+    record.save(folder)
+    state = "is now" if written else "was already"
+    print(f"{folder.resolve()} {state} up to date with lecturelib {__version__}.")
+
+
+def _update_clone(folder: Path) -> None:
+    """Update it like a copy that was given its last commit. A merge could drop an edit.
+
+    The branch moves last, so an update that was cut short is finished by the next.
+    """
+    commit = git.fetch(folder)
+    old, new = git.files_at(folder, "HEAD"), git.files_at(folder, commit)
+    changed = [name for name in old | new if old.get(name) != new.get(name)]
+    untouched = [name for name in changed if _holds(folder / name, old.get(name))]
+    git.restore(folder, commit, untouched)
+    record = init.CopyRecord(__version__, latest={}, given={})
+    for name, content in old.items():
+        record.add(name, content)
+    written = _Update(folder, new, record).run()
+    git.run(folder, "reset", "--quiet", commit)  # this leaves every file as it is
+    state = "is now" if changed or written else "was already"
+    print(f"{folder.resolve()} {state} up to date. Start it with: python run.py")
+
+
+@dataclass
 class _Update:
     """A `name` is a path in the course, and a `path` is where that file is, or goes, on disk."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.files, self.record = folder, init.course_files(), init.read_record(folder)
-        self.backups: Path | None = None
-        self.written = 0
-        if init.is_project(folder):
-            raise CourseError(
-                f"{folder.resolve()} is a clone of the project, so nothing was changed. Update it "
-                "with git (the README links to the steps), or name a copy of the course."
-            )
-        notebooks = [name for name in self.files if name.suffix == ".ipynb"]
-        if not any((folder / name).exists() for name in [Path(init.RECORD_FILE), *notebooks]):
-            raise CourseError(
-                f"There is no copy of the course in {folder.resolve()}. Name the folder that holds "
-                "`notebooks`, or make a copy with `lecturelib init DIR`."
-            )
-        if self.record.is_from_later_release():
-            raise CourseError(
-                f"{folder} has the files of lecturelib {self.record.version}, and this is "
-                f"{__version__}, so nothing was changed. Upgrade lecturelib, then update again."
-            )
+    folder: Path
+    files: dict[Path, bytes]
+    record: init.CopyRecord
+    backups: Path | None = None
+    written: int = 0
 
-    def run(self) -> None:
+    def run(self) -> int:
+        """Returns the number of files that were written."""
         assignments = [name.parent for name in self.files if name.name == CHECKS]
         targets = {assignment: self.folders_for(assignment) for assignment in assignments}
         for name, content in self.files.items():
@@ -57,14 +88,12 @@ class _Update:
             for folder in targets.get(assignment, [self.folder]):
                 self.update_file(name, folder / name.relative_to(assignment))
             self.record.add(name, content)
-        self.record.save(self.folder)
         for removed in sorted(set(map(Path, self.record.given)) - set(self.files)):
             if (self.folder / removed).exists():
                 print(f"Left {removed.as_posix()}, which is no longer part of the course.")
         if self.backups:
             print(f"The files that were replaced are in {self.backups}, with their outputs.")
-        state = "is now" if self.written else "was already"
-        print(f"{self.folder.resolve()} {state} up to date with lecturelib {__version__}.")
+        return self.written
 
     def folders_for(self, assignment: Path) -> list[Path]:
         """The folders that hold the course's version of the assignment, or else a new one."""
@@ -91,7 +120,7 @@ class _Update:
         if not os.path.lexists(path):
             self.write(path, content)
             print(f"Added {self.relative(path)}")
-        elif _is_regular(path) and path.read_bytes() == content:
+        elif _holds(path, content):
             pass
         elif _is_regular(path) and (name.name == CHECKS or not self.is_edited(name, path)):
             if not (self.matches_course(name, path) and self.record.is_latest(name, content)):
@@ -111,8 +140,8 @@ class _Update:
         return not (was_given or self.matches_course(name, path))
 
     def matches_course(self, name: Path, path: Path) -> bool:
-        """Whether the file is this package's version, apart from outputs and metadata."""
-        return init.fingerprint(name, path.read_bytes()) == init.fingerprint(name, self.files[name])
+        """Whether the file is this package's version, apart from what running it changes."""
+        return fingerprint(name, path.read_bytes()) == fingerprint(name, self.files[name])
 
     def write(self, path: Path, content: bytes) -> None:
         if path.exists():  # outputs and metadata are not edits, but may be wanted
@@ -138,6 +167,13 @@ def _has_checks(path: Path) -> bool:
 def _new_names(path: Path) -> list[Path]:
     """Names for a new version. With a prefix, it is not taken for another lesson."""
     return [path.with_name(f"new{n if n > 1 else ''}_{path.name}") for n in range(1, MAX_NAMES)]
+
+
+def _holds(path: Path, content: bytes | None) -> bool:
+    """Whether the file has this content. None means that there is no file."""
+    if content is None:
+        return not os.path.lexists(path)
+    return _is_regular(path) and path.read_bytes() == content
 
 
 def _is_regular(path: Path) -> bool:

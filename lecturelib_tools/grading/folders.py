@@ -11,7 +11,7 @@ from typing import Any
 from lecturelib_tools.common import CourseError, write_file
 from lecturelib_tools.grading import senders
 from lecturelib_tools.grading.senders import KnownStudent, Sender
-from lecturelib_tools.notebooks import read_notebook
+from lecturelib_tools.notebooks import notebook_bytes, read_notebook
 
 TEMPLATE = Path(__file__).with_name("template.ipynb")
 OTHER_FILES = "other_files"
@@ -45,12 +45,15 @@ def students(root: Path, step: str, name: str) -> list[str]:
 
 def new(root: Path, name: str, model: Path | None) -> None:
     _check_name(name)
-    target, model = notebook_path(root, "source", name), model or TEMPLATE
+    target, notebook = notebook_path(root, "source", name), read_notebook(model or TEMPLATE)
     if target.exists():
         raise CourseError(f"{target} exists, and was kept. Choose another name.")
-    if not any("BEGIN SOLUTION" in cell.source for cell in read_notebook(model).cells):
+    if not any("BEGIN SOLUTION" in cell.source for cell in notebook.cells):
         raise CourseError(f"{model} has no solutions. Name a notebook under source/, not release/.")
-    write_file(target, model.read_bytes())
+    for cell in notebook.cells:
+        if model and cell.metadata.get("nbgrader", {}).get("solution"):
+            cell.metadata.copied = digest(cell.source)  # `release` names those that stay the same
+    write_file(target, notebook_bytes(notebook))
     print(f"Made {target}. Edit it, then run: lecturelib homework release {name}")
 
 

@@ -5,11 +5,14 @@ import re
 import tempfile
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from nbgrader.converters import GenerateAssignment
 from nbgrader.utils import compute_checksum, is_grade, is_solution, is_task
 
+from lecturelib_tools.cells import cell_tags
 from lecturelib_tools.common import CourseError
+from lecturelib_tools.grading.data_files import named_files
 from lecturelib_tools.grading.folders import digest, files_digest, notebook_path
 from lecturelib_tools.grading.nbgrader_api import preprocessor, run
 from lecturelib_tools.notebooks import parse_notebook, read_notebook
@@ -22,10 +25,15 @@ ANSWER_BOX = (
 NBGRADER_PLACEHOLDER = "YOUR ANSWER HERE"
 # Digests of the questions and experiments as they are in students' copies of earlier releases.
 EARLIER_CELLS = Path(__file__).with_name("earlier_cells.txt")
+PRIVATE_TAGS = {"notes", "remove-cell"}
+CELL_METADATA = ("nbgrader", "deletable", "editable", "jupyter", "tags")  # all that students get
 
 
 class Handout:
-    """An assignment as students get it. A key is the id that nbgrader knows a cell by."""
+    """An assignment as students get it. A key is the id that nbgrader knows a cell by.
+
+    `source_files` are all that lie beside the source. `files` are those that students get.
+    """
 
     def __init__(self, root: Path, name: str, *, gradebook: bool = False) -> None:
         self.name = name
@@ -33,19 +41,20 @@ class Handout:
             _generate(root, name, draft, gradebook=gradebook)
             folder = Path(draft, name)
             self.notebook = read_notebook(folder / f"{name}.ipynb")
-            paths = filter(Path.is_file, folder.rglob("*"))
-            self.files = {path.relative_to(folder): path.read_bytes() for path in paths}
-        for cell in self.notebook.cells:
-            if is_solution(cell) and "attachment:" not in cell.source:
-                cell.pop("attachments", None)  # nbgrader leaves a model answer's pictures in
+            paths = (path for path in folder.rglob("*") if path.suffix != ".ipynb")
+            files = sorted(filter(Path.is_file, paths))
+            self.source_files = {path.relative_to(folder): path.read_bytes() for path in files}
+        _remove_private_parts(self.notebook)
+        text = "\n".join(cell.source for cell in self.notebook.cells)
+        self.files = named_files(text, self.source_files, name)
         self.cells = {cell_id(cell): cell for cell in self.notebook.cells if cell_id(cell)}
         self.graded = {key for key, cell in self.cells.items() if is_grade(cell) or is_task(cell)}
         self.tests = {key for key in self.graded if is_test(self.cells[key])}
+        self.source = read_notebook(notebook_path(root, "source", name))
         self._given = self._given_cells(root)
 
     def _given_cells(self, root: Path) -> set[str]:
-        source = read_notebook(notebook_path(root, "source", self.name))
-        cells = self.notebook.cells + [cell for cell in source.cells if not is_solution(cell)]
+        cells = self.notebook.cells + [cell for cell in self.source.cells if not is_solution(cell)]
         if (released := notebook_path(root, "release", self.name)).is_file():
             cells += [cell for cell in read_notebook(released).cells if not cell_id(cell)]
         return {*map(cell_digest, cells), *EARLIER_CELLS.read_text(encoding="ascii").split()}
@@ -111,6 +120,26 @@ def _generate(root: Path, name: str, folder: str, *, gradebook: bool) -> None:
     except CourseError as error:
         source = notebook_path(root, "source", name)
         raise CourseError(f"nbgrader refused {source}. {error}") from None
+
+
+def _remove_private_parts(notebook: Any) -> None:
+    """Remove what nbgrader leaves in: notes, a model answer's pictures, and editors' metadata."""
+    notebook.cells = [cell for cell in notebook.cells if not is_private(cell)]
+    for cell in notebook.cells:
+        for key in set(cell.metadata) - set(CELL_METADATA):
+            del cell.metadata[key]
+        links = unquote(cell.source)
+        for picture, content in cell.pop("attachments", {}).items():
+            if f"attachment:{unquote(picture)}" in links:
+                cell.setdefault("attachments", {})[picture] = content
+    for key in set(notebook.metadata) - {"kernelspec", "language_info"}:
+        del notebook.metadata[key]
+
+
+def is_private(cell: Any) -> bool:
+    """Whether students do not get the cell. Grading needs every cell that is answered or marked."""
+    is_needed = is_solution(cell) or is_grade(cell) or is_task(cell)
+    return bool(cell_tags(cell) & PRIVATE_TAGS) and not is_needed
 
 
 def _fill_identity(notebook: Any, name: str) -> None:

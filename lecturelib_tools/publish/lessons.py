@@ -16,6 +16,7 @@ from bs4 import Tag
 from joblib import Parallel, cpu_count, delayed
 
 from lecturelib.show.forms import RUN_HINT
+from lecturelib_tools.cells import cell_role
 from lecturelib_tools.common import write_file
 from lecturelib_tools.notebooks import WIDGET_MIME, execute, read_notebook
 from lecturelib_tools.publish import markup, sources
@@ -27,8 +28,6 @@ TITLE = "Kernel methods"
 MATHJAX = sources.package_folder("sphinx-mathjax-offline") / "static/mathjax/tex-svg-full.js"
 RECORD_PANELS = "import lecturelib_tools.publish.frames as _publish\n_publish.record_panels(**{!r})"
 MAX_KERNELS = 4  # at once: each may hold a gigabyte of frames
-# A link never publishes anything else: homework/source has the solutions.
-DOWNLOADS = ("data", "homework/release")
 PICTURES = {"image/png": "png", "image/jpeg": "jpg"}
 NEEDS_PYTHON = '<p class="aside">These controls need Python. Open the notebook to use them.</p>'
 ON_PAPER = '<p class="aside">Write it on paper. In the notebook, this cell checks your answer.</p>'
@@ -40,7 +39,7 @@ class Cell:
 
     blocks: list[Tag]
     code: str | None = None
-    role: str = ""  # see sources.cell_role
+    role: str = ""  # see cell_role
     is_folded: bool = False  # its code only draws
 
 
@@ -74,7 +73,7 @@ def publishing(
             for n, cells in enumerate(kernels(delayed(_run)(path) for path in paths)):
                 path = paths[n]
                 print(f"[{n + 1}/{len(paths)}] {path.name}", flush=True)
-                kept = [cell for cell in cells if sources.cell_role(cell) not in leave_out]
+                kept = [cell for cell in cells if cell_role(cell) not in leave_out]
                 pages.append(Page(path.stem, [renderer.cell(cell, path) for cell in kept]))
             yield draft, pages
 
@@ -94,7 +93,7 @@ class _Renderer:
     paths: list[Path]  # the lessons that get a page
 
     def cell(self, cell: Any, path: Path) -> Cell:
-        role = sources.cell_role(cell)
+        role = cell_role(cell)
         if cell.cell_type == "code":
             html = "".join(self._output(output) for output in cell.outputs)
             if _needs_python(cell.outputs):
@@ -168,8 +167,9 @@ class _Renderer:
         if target in self.paths:
             section = markup.anchor(unquote(urlsplit(href).fragment))
             link["href"] = quote(target.stem) + ".html" + (section and f"#{section}")
-        elif target.is_file() and any(target.is_relative_to(self.course / d) for d in DOWNLOADS):
-            write_file(self.out / "files" / place, target.read_bytes())
+        elif inside and target.is_file() and (file := sources.download(self.course, Path(place))):
+            print(f"  {page.name} offers {place} as a download.")
+            write_file(self.out / "files" / place, file)
             link.attrs = {"href": quote(f"files/{place}"), "download": ""}
         else:
             link.name, link.attrs = "span", {"title": f"{place}, in the course's folder"}
@@ -194,8 +194,9 @@ def _local_path(href: str, page: Path) -> Path | None:
 
 
 def _run(path: Path) -> list[Any]:
-    """The notebook's cells, freshly run. The file is not changed."""
+    """The notebook's cells, freshly run, with no answer in them. The file is not changed."""
     notebook = read_notebook(path)
+    sources.blank_answers(notebook, path.name)
     cells, notebook.cells = notebook.cells, []
     for cell in cells:
         if cell.cell_type == "code":

@@ -57,10 +57,12 @@ def markdown(text: str) -> list[Tag]:
 def blocks(html: str) -> list[Tag]:
     """The top-level elements of `html`. Tables get a wrapper, which can scroll on a phone."""
     soup = BeautifulSoup(html, "html.parser")
+    for comment in soup.find_all(string=lambda text: isinstance(text, Comment)):
+        comment.extract()  # an author's remark, which readers of the page's source would see
     for table in soup.find_all("table"):
         table.wrap(soup.new_tag("div", attrs={"class": "table-box"}))
     for node in list(soup.children):
-        if not isinstance(node, Tag | Comment) and node.get_text().strip():
+        if not isinstance(node, Tag) and node.get_text().strip():
             node.wrap(soup.new_tag("p"))
     return [node.extract() for node in list(soup.children) if isinstance(node, Tag)]
 

@@ -14,8 +14,9 @@ import nbformat
 from traitlets.config import Config
 from voila.app import Voila
 
-from lecturelib_tools.notebooks import use_this_environment
-from lecturelib_tools.publish.sources import ASSETS, cell_role, choose_lessons, course_folder
+from lecturelib_tools.cells import cell_role
+from lecturelib_tools.notebooks import read_notebook, use_this_environment
+from lecturelib_tools.publish.sources import ASSETS, blank_answers, choose_lessons, course_folder
 
 PRELUDE = "from lecturelib_tools.publish import frames as _publish\n_publish.fold_source()"
 SLIDE_START = '<div class="lecturelib-slide"></div>\n\n'  # the template's keys go to these
@@ -41,6 +42,7 @@ class Projector(Voila):
 def present(number: int, port: int, open_browser: bool) -> None:
     with course_folder() as course:
         path = choose_lessons(course, [number])[0]
+        blank_answers(read_notebook(path), path.name)  # if this fails, say why here
         use_this_environment()
         searched = [str(ASSETS), os.getenv("JUPYTER_PATH")]  # for our template
         os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, searched))
@@ -58,13 +60,14 @@ def present(number: int, port: int, open_browser: bool) -> None:
 def _prepare(request: Any, notebook: Any, cwd: str) -> None:
     # Reading this sets the cookie that a page needs to stop its kernel when it closes.
     _ = request.xsrf_token
+    blank_answers(notebook, "this lesson")
     cells = [nbformat.v4.new_code_cell(PRELUDE)]
     for cell in notebook.cells:
         role = cell_role(cell)
-        if role in ("notes", "skip") and cell.cell_type == "code":  # later cells may need it
-            cell.source = f"%%capture\n{cell.source}\n"
-        elif role in ("notes", "skip", "your-turn"):
-            continue
+        if role in ("notes", "skip", "your-turn"):
+            if cell.cell_type != "code":
+                continue
+            cell.source = f"%%capture\n{cell.source}\n"  # later cells may need it
         if cell.cell_type == "markdown":
             # Only the notebooks' folder is served, so a link that leaves it becomes plain text.
             text = re.sub(r"(?<!!)\[([^][]+)\]\(\.\./[^)]*\)", r"\1", cell.source)

@@ -27,8 +27,9 @@ class Slide:
     role: str = ""
 
 
-def build_slides(out: Path, lessons: list[int] | None) -> None:
-    with publishing(out, "slides", lessons, leave_out={"skip", "your-turn"}) as (draft, pages):
+def build_slides(out: Path, lessons: list[int] | None, notes: bool) -> None:
+    leave_out = {"skip", "your-turn"} if notes else {"skip", "your-turn", "notes"}
+    with publishing(out, "slides", lessons, leave_out) as (draft, pages):
         copy_assets(draft, "slides.css", "slides.js", "paginate.js")
         copy_assets(draft, *(REVEAL / name for name in REVEAL_FILES))
         (draft / "_static/reveal.LICENSE.txt").write_bytes((REVEAL / "LICENSE").read_bytes())
@@ -37,6 +38,10 @@ def build_slides(out: Path, lessons: list[int] | None) -> None:
             body = "\n".join(map(_html, split_into_slides(page)))
             _fill("deck.html", draft / f"{page.name}.html", page.title, body)
         _fill("decks.html", draft / "index.html", TITLE, contents(pages))
+    if notes:
+        print("Anyone who has these decks can read the speaker's notes in them.")
+    else:
+        print("The decks have no speaker's notes. For your own lectern, add --notes.")
 
 
 def split_into_slides(page: Page) -> list[Slide]:

@@ -1,4 +1,4 @@
-"""Finding the notebooks to publish, and reading their cells' tags. See docs/publishing.md."""
+"""Finding the notebooks and the downloads to publish. See docs/publishing.md."""
 
 import contextlib
 import io
@@ -8,11 +8,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from lecturelib._common.files import COURSE_ROOT
+from lecturelib_tools.cells import blank_your_turn, is_your_turn
 from lecturelib_tools.common import CourseError
+from lecturelib_tools.copies.contents import course_files, for_students, released_files
 from lecturelib_tools.copies.init import init
 
 LESSONS = "notebooks/[0-9][0-9]_*.ipynb"
-ROLES = ("skip", "notes", "your-turn", "slide", "fragment")
 ASSETS = Path(__file__).with_name("assets")
 
 
@@ -40,7 +42,12 @@ def course_folder() -> Iterator[Path]:
 
 
 def choose_lessons(course: Path, numbers: list[int] | None) -> list[Path]:
-    paths = sorted(course.glob(LESSONS))
+    found, paths = sorted(course.glob(LESSONS)), []
+    for path in found:  # a duplicate, such as 05_hard_margin-Copy1.ipynb, is somebody's own
+        if any(other != path and path.stem.startswith(other.stem) for other in found):
+            print(f"Leaving out {path.name}, which is named like a copy of a lesson.")
+        else:
+            paths.append(path)
     known = sorted({int(path.name[:2]) for path in paths})
     if unknown := set(numbers or ()) - set(known):
         raise CourseError(
@@ -49,12 +56,23 @@ def choose_lessons(course: Path, numbers: list[int] | None) -> list[Path]:
     return [path for path in paths if not numbers or int(path.name[:2]) in numbers]
 
 
-def cell_role(cell: Any) -> str:
-    """One of ROLES, or "" for an ordinary cell."""
-    tags = {*cell.metadata.get("tags", []), cell.metadata.get("slideshow", {}).get("slide_type")}
-    if "remove-cell" in tags:
-        return "skip"
-    return next((role for role in ROLES if role in tags), "")
+def blank_answers(notebook: Any, lesson: str) -> None:
+    for cell in filter(is_your_turn, notebook.cells):
+        cell.source = blank_your_turn(cell, lesson)
+
+
+def download(course: Path, name: Path) -> bytes | None:
+    """What a link to this file publishes: a data file, or homework as it was handed out."""
+    if name.is_relative_to("data"):
+        return (course / name).read_bytes()
+    if not name.is_relative_to("homework/release"):
+        return None
+    assignment = Path(*name.parts[:3])
+    released = released_files(course / assignment)
+    if not released:  # a copy that `init` made has no record, but the package has the original
+        return course_files(COURSE_ROOT).get(name)
+    is_released = name.relative_to(assignment).as_posix() in released
+    return for_students(course, name) if is_released else None
 
 
 def without_python(cell: Any) -> str:

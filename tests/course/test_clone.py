@@ -1,16 +1,15 @@
-"""The commands of docs/updating.md, in a clone whose notebooks were run and edited."""
+"""`lecturelib update` in a git clone whose notebooks were run and edited."""
 
 import os
-import re
-import shlex
 import subprocess
-from pathlib import Path
+from unittest import mock
 
 import pytest
 
-from tests.course.test_update import files, run_and_save, write
+from lecturelib_tools.cli import main
+from lecturelib_tools.copies.update import _Update
+from tests.course.test_update import CHECKS, QUIZ, files, put, run_and_save, set_quiz, solve, write
 
-PAGE = Path(__file__).parents[2] / "docs/updating.md"
 NAMES = ("run", "same_cell", "only_mine", "only_theirs", "removed")
 
 
@@ -24,10 +23,18 @@ def publish(course):
     git(course, "commit", "--message", "An edition")
 
 
-def follow_the_page(clone, folder="my-work-1"):
-    block = re.search(r"## A clone.*?```sh\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.S)[1]
-    for line in block.replace("my-work-1", folder).splitlines():
-        subprocess.run(shlex.split(line), cwd=clone, check=True)
+def work(clone):
+    return {name: content for name, content in files(clone).items() if not name.startswith(".git/")}
+
+
+def update(clone):
+    """Nothing that git lacks may be lost, and a second update may change nothing."""
+    status = ["git", "ls-files", "--modified", "--others"]
+    before, mine = work(clone), subprocess.check_output(status, cwd=clone, text=True).split()
+    assert main(["update", str(clone)]) == 0
+    after = work(clone)
+    assert {before[name] for name in mine if name in before} <= set(after.values())
+    assert main(["update", str(clone)]) == 0 and work(clone) == after
 
 
 @pytest.fixture
@@ -39,6 +46,8 @@ def repositories(tmp_path, monkeypatch):
     course = tmp_path / "course"
     for name in NAMES:
         write(course / f"notebooks/{name}.ipynb", name, "C = 1")
+    put(course / "lecturelib/course/code.py", "first")
+    set_quiz(course)
     git(course, "init")
     publish(course)
     git(tmp_path, "clone", "course", "clone")
@@ -57,12 +66,55 @@ def test_every_correction_arrives_and_every_edit_is_kept(repositories):
         publish(course)
         mine, theirs = files(clone / "notebooks"), files(course / "notebooks")
 
-        follow_the_page(clone, f"my-work-{edition}")
-        del theirs["only_mine.ipynb"]
-        assert files(clone / "notebooks") == mine | theirs
-        kept = files(clone / f"my-work-{edition}/notebooks")
-        assert kept["same_cell.ipynb"] == mine["same_cell.ipynb"]
-        assert kept["run.ipynb"] == mine["run.ipynb"] and "only_mine.ipynb" not in kept
+        update(clone)
+        expected = mine | theirs | {"new_same_cell.ipynb": theirs["same_cell.ipynb"]}
+        expected |= {name: mine[name] for name in ("same_cell.ipynb", "only_mine.ipynb")}
+        assert files(clone / "notebooks") == expected
+        assert files(clone / f"replaced/{edition}")["notebooks/run.ipynb"] == mine["run.ipynb"]
 
-    follow_the_page(clone, "my-work-3")
-    assert files(clone / "notebooks") == mine | theirs and not (clone / "my-work-3").exists()
+
+def test_finished_homework_stays_in_place_and_gets_the_new_checks(repositories):
+    course, clone = repositories
+    solve(clone / QUIZ)
+    git(clone, "add", "--all")
+    solved = work(clone)[QUIZ]
+    for answer in (4, 5):
+        set_quiz(course, arguments=f"w, h{answer}", answer=answer)
+        publish(course)
+        update(clone)
+        assert work(clone)[QUIZ] == solved and work(clone)[CHECKS] == work(course)[CHECKS]
+
+
+def test_an_untouched_clone_ends_as_after_a_pull_even_if_it_is_interrupted(repositories):
+    course, clone = repositories
+    put(course / "lecturelib/course/code.py", "second")
+    put(course / "new [1] é.sh", "new")
+    (course / "new [1] é.sh").chmod(0o755)
+    (course / "notebooks/removed.ipynb").unlink()
+    publish(course)
+    with mock.patch.object(_Update, "run", side_effect=KeyboardInterrupt):
+        assert main(["update", str(clone)]) == 130
+    update(clone)
+    assert work(clone) == work(course)
+    assert subprocess.check_output(["git", "status", "--porcelain"], cwd=clone) == b""
+
+
+@pytest.mark.parametrize(
+    ("case", "message"),
+    [("commit", "commits of your own"), ("stage", "staged another"), ("offline", "git fetch")],
+)
+def test_a_refusal_changes_nothing(repositories, capsys, case, message):
+    course, clone = repositories
+    put(course / "lecturelib/course/code.py", "second")
+    publish(course)
+    solve(clone / QUIZ)
+    if case == "commit":
+        publish(clone)
+    elif case == "stage":
+        git(clone, "add", "--all")
+        write(clone / QUIZ, "second thoughts")
+    else:
+        course.rename(course.with_name("gone"))
+    before = work(clone)
+    assert main(["update", str(clone)]) == 1
+    assert message in capsys.readouterr().err and work(clone) == before

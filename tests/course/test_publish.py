@@ -149,6 +149,7 @@ def test_a_frame_is_a_small_likeness():
         ("| a |\n|---|\n| $|x|$ |", r"a \(|x|\)"),
         ("<details><summary>$x$</summary></details>", r"\(x\)"),
         ("    $z$ and $$w$$", "$z$ and $$w$$"),
+        ("a <!-- private --> b", "a b"),
         ("~~~\n$z$\n~~~", "$z$"),
         ("- a\n\n    $z$", r"a \(z\)"),
         ("- a\n\n      $z$", "a $z$"),
@@ -157,6 +158,7 @@ def test_a_frame_is_a_small_likeness():
 def test_maths_survives_markdown(text, expected):
     (block,) = markup.markdown(text)
     assert " ".join(block.get_text().split()) == expected
+    assert "private" not in str(block)
 
 
 def test_where_one_slide_ends_and_the_next_begins():

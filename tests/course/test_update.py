@@ -14,6 +14,7 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from lecturelib_tools.cli import main
 from lecturelib_tools.copies import init
+from lecturelib_tools.copies.contents import LIST
 from lecturelib_tools.publish.sources import LESSONS
 
 LESSON, NEW = "notebooks/00_start_here.ipynb", "notebooks/new_00_start_here.ipynb"
@@ -40,6 +41,7 @@ def run_and_save(path):
     notebook.metadata.language_info = {"name": "python", "version": "3.99"}
     for cell in notebook.cells:
         cell.metadata.scrolled, cell.id = True, f"new{cell.id}"
+        cell.metadata.setdefault("slideshow", {"slide_type": ""})  # as JupyterLab may add
         if cell.cell_type == "code":
             cell.update(execution_count=7, outputs=[new_output("stream", text="my result")])
     notebook.cells.append(new_code_cell())
@@ -67,6 +69,10 @@ def package(tmp_path, monkeypatch):
     write(top / LESSON, "edition = 1")
     put(top / DATA, "x\n1\n")
     set_quiz(top)
+    put(
+        top / LIST,
+        "\n".join([LESSON, "notebooks/01_more.ipynb", DATA, "data/more.csv", QUIZ, CHECKS]),
+    )
     put(tmp_path / "none.json", '{"format": 1, "version": "0.1.0", "latest": {}, "given": {}}')
     monkeypatch.setattr(init, "FIRST_RECORD", tmp_path / "none.json")
     monkeypatch.setattr(init, "COURSE_ROOT", top)
@@ -125,6 +131,7 @@ def test_data_is_replaced_whatever_its_line_ends_and_missing_files_come(package,
     write(package / "notebooks/01_more.ipynb", "more")
     (copy / LESSON).unlink()
     update(copy)
+    (package / LIST).unlink()
     assert files(package).items() <= files(copy).items()
 
 
@@ -134,6 +141,8 @@ def test_data_is_replaced_whatever_its_line_ends_and_missing_files_come(package,
         lambda text: text.replace("= 1", "= 1  # why?"),
         lambda text: text.replace('"code"', '"raw"'),
         lambda text: text.replace('"id"', '"attachments": {"a.png": {"image/png": "AA"}}, "id"'),
+        lambda text: text.replace('"metadata": {}', '"metadata": {"tags": ["skip"]}'),
+        lambda text: text.replace("{},", '{"slideshow": {"slide_type": "notes"}},', 1),
         lambda text: text[:-20],
         lambda text: '{"cells": []}',
     ],
@@ -254,7 +263,7 @@ update.update(pathlib.Path({str(copy)!r}))"""
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("lecturelib/course/homework.py", "", "is a clone"),
+        ("lecturelib/course/homework.py", "", "not a git clone"),
         (".lecturelib.json", "[]", "is damaged. Delete it"),
         (".lecturelib.json", '{"format": 2}', "a later lecturelib"),
         (
@@ -304,7 +313,7 @@ def test_a_copy_with_no_record_is_recognised(tmp_path, update):
 
 
 def test_a_whole_copy_of_the_first_release_is_updated(tmp_path, update):
-    command = ["git", "archive", "53a333d", *init.PARTS]
+    command = ["git", "archive", "53a333d", "notebooks", "data", "homework/release"]
     archive = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True)
     if archive.returncode:
         pytest.skip("This clone has no history.")

@@ -162,7 +162,7 @@ def test_a_root_with_brackets_releases_no_checkpoint(tmp_path):
     download(root / "source/one", {".ipynb_checkpoints/one.ipynb": read("source", "one", root)})
     homework("release", "--root", root)
     released = sorted(path.name for path in (root / "release/one").iterdir())
-    assert released == ["checks.json", "one.ipynb"]
+    assert released == [".released.json", "checks.json", "one.ipynb"]
     assert "Take the ?" in homework(
         "release", "--root", root.rename(tmp_path / "what?"), fails=True
     )

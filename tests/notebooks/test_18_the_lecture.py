@@ -8,7 +8,7 @@ import pytest
 
 from lecturelib import Polynomial, SVClassifier, solve_sbl
 from lecturelib.features import count_polynomial_features
-from lecturelib_tools.publish.sources import cell_role
+from lecturelib_tools.cells import cell_role
 from tests.lessons import NOTEBOOKS, lesson
 
 CELLS = nbformat.read(NOTEBOOKS[18], as_version=4).cells
