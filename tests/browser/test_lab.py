@@ -45,11 +45,11 @@ def test_lesson_0_shows_its_sliders_when_run_as_told_and_its_index_finds_a_secti
 
 def test_the_play_button_steps_through(browser, server):
     page = browsing.open_notebook(browser, server, "notebooks/10_svm_as_perceptron.ipynb")
-    panel = browsing.run_all(page).first
+    panel = browsing.run_all(page).nth(1)
     first = browsing.picture(panel)
     panel.get_by_role("button", name="play").click()
     expect(panel.locator(".lecturelib-footer")).to_contain_text("mistakes now: 0")
-    assert panel.locator("output").inner_text() == "20"
+    assert panel.locator("output").inner_text() == "16"
     assert browsing.picture(panel) != first
 
     panel.get_by_role("button", name="play").click()  # from the beginning again
@@ -58,7 +58,7 @@ def test_the_play_button_steps_through(browser, server):
     with browsing.new_frame(panel):
         panel.get_by_role("button", name="reset").click()
     page.wait_for_timeout(2000)  # over two steps
-    assert panel.locator("output").inner_text() == "6" and browsing.picture(panel) == first
+    assert panel.locator("output").inner_text() == "4" and browsing.picture(panel) == first
     page.close()
 
 

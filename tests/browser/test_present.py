@@ -41,7 +41,7 @@ def test_live_panels_and_no_code(browser, server):
         page.locator("mjx-container").nth(100).wait_for(state="attached")
         assert page.locator("mjx-merror").count() == 0
         text = page.inner_text("body")
-        assert "smallest t·y = 1.000" in text and "import numpy" not in text
+        assert "dual 2.0401, Lagrangian 2.0401" in text and "import numpy" not in text
         heading = page.locator("h1")
         top = heading.bounding_box()["y"]
         page.keyboard.press("PageDown")  # with no click first
@@ -51,7 +51,7 @@ def test_live_panels_and_no_code(browser, server):
         before = browsing.picture(panel)
         browsing.drag_slider(panel, 0.5)
         assert browsing.picture(panel) != before
-        assert abs(int(panel.locator("output").first.inner_text()) - 30) <= 2
+        assert abs(int(panel.locator("output").first.inner_text()) - 45) <= 2
 
         kernel = json.loads(page.text_content("#jupyter-config-data"))["kernelId"]
         kernel_url = f"{url}/api/kernels/{kernel}?token={token}"

@@ -54,18 +54,18 @@ def test_from_the_disk_a_slider_moves_and_an_answer_unfolds(browser, book):
         assert page.locator("mjx-container").count() > 100
         panel = page.locator("figure:has(input)").first
         picture, text = shown_frame(panel)
-        assert "(°) 55 shift along w 0 reset your margin: 0.263" in text
+        assert "(°) 30 shift 0 reset your margin: 0.298" in text
         height = panel.bounding_box()["height"]
         angle, shift = panel.locator("input").all()
-        angle.fill("5")
-        shift.fill("5")
+        angle.fill("7")
+        shift.fill("7")
         assert shown_frame(panel)[0] != picture
-        assert "(°) 14 shift along w −0.08 reset your margin: 0.627" in shown_frame(panel)[1]
+        assert "(°) 49 shift 0.2 reset your margin: 0.494" in shown_frame(panel)[1]
         assert panel.bounding_box()["height"] == height
-        answer = page.locator("article details").first
+        answer = page.locator("article details", has_text="Answer").first
         assert answer.inner_text().strip() == "Answer"
         answer.locator("summary").click()
-        assert "one from each class" in answer.inner_text()
+        assert "half the distance between the points" in answer.inner_text()
 
 
 def test_other_widgets_say_that_they_need_python(book):
