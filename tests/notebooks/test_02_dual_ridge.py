@@ -3,27 +3,80 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.linalg import LinAlgWarning
 from scipy.optimize import minimize
 
-from lecturelib import DualRidge, Gaussian, Polynomial
-from lecturelib.ridge import primal_ridge
+from lecturelib import DualRidge, Linear
 from tests.lessons import lesson
 
 
-def data():
-    return lesson("02").names["X"], lesson("02").names["t"]
+@pytest.fixture
+def names():
+    return lesson("02").names
 
 
-def test_the_swings_come_from_the_noise():
-    names, (X, _) = lesson("02").names, data()
-    w = primal_ridge(names["Phi"], np.sin(np.pi * X[:, 0]), 1e-6)
-    y = names["polynomial_features"](names["grid"], degree=15) @ w
-    assert names["rms"](y - names["truth"]) < 0.001
+def numbers(name, **settings):
+    return lesson("02").numbers(name, **settings)
 
 
-def test_the_lagrange_dual_is_the_minimum_of_the_lagrangian():
-    X, t = data()
+def test_one_of_the_two_bumps_is_upside_down():
+    assert numbers("two_bumps", a1=2, a2=-0.5)["largest error"] == 0
+
+
+def test_a_seventh_bump_never_shortens_w_and_each_curve_keeps_to_its_band(names):
+    k, grid, X, t = (names[name] for name in ["k", "grid", "X_six", "t_six"])
+    _, shortest = names["interpolate"](X, t)
+    lengths, distance = [], np.sqrt(np.maximum(0, 2 - 2 * k(grid, X)))
+    for star in np.arange(21) / 10:
+        a, length = names["interpolate"](names["X_seven"], np.append(t, star))
+        y = k(grid, names["X_seven"]) @ a
+        assert np.all(abs(y[:, None] - t) <= length * distance + 1e-6)
+        lengths.append(length)
+    assert [round(shortest, 2), round(lengths[0], 2)] == [1.53, 4.98]
+    assert np.argmin(lengths) == 10 and shortest <= min(lengths) < shortest + 0.01
+    halfway = k([[0.2]], [[0.4]]).item()
+    assert [round(halfway, 2), round(np.sqrt(2 - 2 * halfway), 1)] == [0.82, 0.6]
+
+
+def test_the_error_against_the_truth_falls_and_then_rises(names):
+    shown = [numbers("fitting", lam=lam) for lam in (100, 3, 0.3, 1e-3, 1e-7)]
+    training, true = ([s[name] for s in shown] for name in ["training error", "against the truth"])
+    assert training == sorted(training, reverse=True) and training[-1] < 0.001
+    assert np.argmin(true) == 2 and [round(true[2], 2), round(true[4], 2)] == [0.06, 0.37]
+    K, t = names["K"], names["t"]
+    good, wild = (np.linalg.solve(K + lam * np.eye(12), t) for lam in (0.3, 1e-7))
+    assert round(np.sqrt(good @ K @ good), 1) == 1.6 and np.sqrt(wild @ K @ wild) > 100
+
+
+def test_overfitting_comes_from_the_noise_and_on_other_draws_too(names):
+    clean, K_grid = np.sin(np.pi * names["X"][:, 0]), names["k"](names["grid"], names["X"])
+
+    def error(t, lam):
+        return names["rms"](names["ridge"](names["K"], t, lam, K_grid) - names["truth"])
+
+    draws = [clean + np.random.RandomState(seed).normal(0, 0.25, 12) for seed in range(40)]
+    means = [np.mean([error(t, lam) for t in draws]) for lam in (0.3, 1e-7)]
+    assert np.round(means, 2).tolist() == [0.15, 0.27]
+    assert error(clean, 1e-7) < 0.01
+
+
+def test_every_bump_stays_and_is_its_error_over_lambda(names):
+    X, t = names["X"], names["t"]
+    for lam in (0.3, 1, 100):
+        model = DualRidge(names["k"], lam).fit(X, t)
+        assert_allclose(lam * model.a_, t - model.predict(X))
+        assert numbers("bumps", lam=lam)["bumps in use"] == 12
+    assert_allclose(100 * model.a_, t, atol=0.05)
+
+
+def test_the_costs_cross_a_little_below_2m():
+    before, after = (
+        numbers("cost", N=N)["the primal's cost over the dual's"] for N in (1800, 2002)
+    )
+    assert before > 1 > after
+
+
+def test_the_lagrange_dual_is_the_minimum_of_the_lagrangian(names):
+    X, t = names["X"], names["t"]
     a, lam = np.random.RandomState(0).normal(size=12), 0.7
 
     def lagrangian(unknowns):
@@ -34,60 +87,34 @@ def test_the_lagrange_dual_is_the_minimum_of_the_lagrangian():
     assert minimize(lagrangian, np.zeros(13)).fun == pytest.approx(dual)
 
 
-def test_the_ridge_slider():
-    values = lesson("02").panels[0].controls["lam"].values
-    shown = [lesson("02").numbers("ridge", lam=lam) for lam in values]
-    training = [numbers["training error"] for numbers in shown]
-    true = [numbers["error against the truth"] for numbers in shown]
-    assert training == sorted(training) and training[0] < 0.001 and true[0] > 1
-    assert true[values.index(0.15)] == min(true) == pytest.approx(0.17, abs=0.005)
-    assert shown[-1]["‖w‖"] < 1e-4
-
-
-def test_the_bumps():
-    X, t = data()
-    model = DualRidge(Gaussian(15), lam=1).fit(X, t)
-    assert_allclose(model.a_, t - model.predict(X))
-    small, large = (lesson("02").numbers("bumps", lam=lam) for lam in (0.001, 100))
-    assert small["non-zero aₙ"] == large["non-zero aₙ"] == 12
-    assert small["largest |aₙ|"] > 1.6 and large["largest |aₙ|"] < 0.02
-    signs = np.sign(DualRidge(Gaussian(15), lam=0.001).fit(X, t).a_)
-    assert np.mean(signs[1:] != signs[:-1]) > 0.5
-
-
-def test_the_costs_cross_between_m_and_2m():
-    for p in range(1, 11):
-        assert 1 < lesson("02").numbers("cost", p=p)["the costs cross at N/M"] < 2
-
-
 def test_exercise_1():
-    model = DualRidge(Gaussian(), lam=0.25).fit([[3]], [10])
-    assert model.predict([[3], [30]]) == pytest.approx([10 / 1.25, 0])
+    model = DualRidge(Linear(), lam=1).fit([[1], [2]], [1, 3])
+    assert [*model.a_, *model.predict([[1]])] == pytest.approx([-1 / 6, 4 / 6, 7 / 6])
 
 
-def test_exercise_2():
-    X, t = data()
-
-    def fit(kernel, lam):
-        return DualRidge(kernel, lam).fit(X, t).predict(X)
-
-    assert_allclose(fit(10 * Gaussian(), 3), fit(Gaussian(), 0.3))
-    assert abs(fit(Polynomial(15), 100)).max() > 5 * abs(fit(Gaussian(15), 100)).max()
+def test_exercise_2(names):
+    pressures = 1000 + names["t"]
+    curve = names["pressure_curve"](pressures - pressures.mean()) + pressures.mean()
+    assert names["rms"](curve - 1000 - names["truth"]) < 0.1
 
 
-def test_exercise_3():
-    two = lesson("02").names["two"]
-    assert_allclose(two.kernel_([[6]], two.X_fit_) @ (two.a_ + [2, -1]), two.predict([[6]]))
+def test_exercise_3(names):
+    lams = 10.0 ** np.arange(-8, 3)
+    training, held_out = np.transpose([names["crash_errors"](lam) for lam in lams])
+    assert np.all(np.diff(training) > 0)
+    assert lams[held_out < 28.5] == pytest.approx([0.01, 0.1, 1]) and round(held_out.min()) == 27
 
 
-def test_exercise_4():
-    with pytest.warns(LinAlgWarning):
-        model = DualRidge(Gaussian(), lam=0).fit([[0], [0], [1]], [1, 3, 5])
-    assert model.predict([[0], [1]]) == pytest.approx([2, 5])
+def test_exercise_4(names):
+    k, X, t = names["k"], names["X"], names["t"]
+    scaled, plain = DualRidge(10 * k, 3).fit(X, t), DualRidge(k, 0.3).fit(X, t)
+    assert_allclose(scaled.predict(X), plain.predict(X))
 
 
-def test_exercise_5():
-    X, _ = data()
-    values, vectors = np.linalg.eigh(Gaussian(15)(X, X))
+def test_exercise_5(names):
+    X, (values, vectors) = names["X"], np.linalg.eigh(names["K"])
     for mu, u in zip(values, vectors.T):
-        assert_allclose(DualRidge(Gaussian(15), 0.5).fit(X, u).predict(X), mu / (mu + 0.5) * u)
+        fitted = DualRidge(names["k"], 0.5).fit(X, u).predict(X)
+        assert_allclose(fitted, mu / (mu + 0.5) * u, atol=1e-12)
+    zigzags = np.sum(np.diff(np.sign(vectors), axis=0) != 0, axis=0)
+    assert zigzags.tolist() == list(range(11, -1, -1))

@@ -117,11 +117,13 @@ def test_the_two_approximations():
     names = lesson("03").names
     line, cloud = names["line"][:, None], np.random.RandomState(0).uniform(-1, 1, size=(161, 4))
 
-    def error(method, M, gamma=2, X=line):
-        draws = [names[method](X, gamma, M, seed) for seed in range(10)]
-        return np.sqrt(np.mean([(Phi @ Phi.T - Gaussian(gamma)(X, X)) ** 2 for Phi in draws]))
+    def error(method, M, gamma=2, X=line, seeds=10):
+        draws = [names[method](X, gamma, M, seed) for seed in range(seeds)]
+        K = Gaussian(gamma)(X, X)
+        return np.sqrt(np.mean([(Phi @ Phi.T - K) ** 2 for Phi in draws]))
 
-    assert error("fourier", 24) / error("fourier", 96) == pytest.approx(2, rel=0.2)
+    few, many = (error("fourier", M, X=line[::8], seeds=300) for M in (24, 96))
+    assert few / many == pytest.approx(2, rel=0.1)
     assert 5 * error("nystrom", 48) < error("fourier", 48)
     for harder in [{"gamma": 50}, {"X": cloud}]:
         assert error("nystrom", 48, **harder) > 2 * error("nystrom", 48)

@@ -81,7 +81,7 @@ def test_with_a_hump_the_ball_jumps_over_the_optimum():
     x = np.arange(200, 501) / 100
     assert round(x[np.argmin(x**2 / 2 + 2 * np.exp(-4 * (x - 2) ** 2))], 1) == 2.6
     before, best, after = (numbers("open_gap", lam=lam) for lam in (1.9, 2, 2.1))
-    assert before["ball at x"] < 2 and round(best["ball at x"], 1) == 2.8
+    assert before["ball at x"] < 2 and 2.8 < after["ball at x"] < 2.9  # at λ = 2 the dips tie
     assert before["gap"] > best["gap"] < after["gap"] and round(best["gap"], 1) == 1.4
 
 

@@ -5,105 +5,140 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
 
 from lecturelib import NotSeparableError, SVClassifier
+from lecturelib.datasets import blobs
 from tests.lessons import lesson
 
 
-def test_the_best_line_on_the_sliders():
-    X, t = lesson("05").names["X"], lesson("05").names["t"]
-    margins = {
-        (angle, shift): np.min(
-            t * (X @ [np.cos(np.radians(angle)), np.sin(np.radians(angle))] - shift)
-        )
-        for angle in range(-30, 91)
-        for shift in np.arange(-100, 101) / 100
-    }
-    assert max(margins, key=margins.get) == (14, -0.08)
-    shown = lesson("05").numbers("your_line", angle=14, shift=-0.08)
-    assert shown["the SVM's margin"] == 0.630
-    assert shown["your margin"] == 0.627
-    distances = t * (X @ [np.cos(np.radians(14)), np.sin(np.radians(14))] + 0.08)
-    assert np.sort(distances)[:3] == pytest.approx([0.627, 0.629, 0.653], abs=5e-4)
-    assert set(t[np.argsort(distances)[:2]]) == {-1, 1}
-    svm = lesson("05").names["svm"]
-    assert round(np.degrees(np.arctan2(svm.coef_[1], svm.coef_[0])), 1) == 10.2
-    assert round(-svm.intercept_ * svm.margin_, 3) == -0.074
+@pytest.fixture
+def names():
+    return lesson("05").names
 
 
-def test_only_a_support_vector_changes_the_margin():
-    X, t, svm = (lesson("05").names[name] for name in ["X", "t", "svm"])
-    for n in range(len(t)):
+@pytest.fixture
+def data(names):
+    return names["X"], names["t"]
+
+
+def numbers(name, **settings):
+    return lesson("05").numbers(name, **settings)
+
+
+def hard(X, t):
+    return SVClassifier(C=np.inf).fit(X, t)
+
+
+def test_the_best_line_on_the_sliders(names, data):
+    X, t = data
+
+    def distances(angle, shift):
+        return t * (X @ [np.cos(np.radians(angle)), np.sin(np.radians(angle))] - shift)
+
+    best = max(product(range(91), np.arange(-25, 26) / 50), key=lambda s: distances(*s).min())
+    assert best == (49, 0.2) and 0 < names["svm"].margin_ - distances(*best).min() < 0.005
+    assert np.sum(distances(*best) < 0.51) == 3
+
+
+def test_the_line_between_the_closest_pair_does_not_separate(data):
+    X, t = data
+    gaps = cdist(X[t > 0], X[t < 0])
+    blue, orange = X[t > 0][gaps.min(axis=1).argmin()], X[t < 0][gaps.min(axis=0).argmin()]
+    assert np.min(t * ((X - (blue + orange) / 2) @ (blue - orange))) < 0
+
+
+def test_the_widest_line_beats_most_but_not_all(names):
+    beaten = []
+    for seed in range(1, 9):
+        X, t = blobs(10, noise=0.5, seed=seed)
+        lines = names["widest_and_others"](hard(X, t), X, t)
+        errors = names["percent_wrong"](lines, names["X_new"], names["t_new"])
+        margins = names["distances"](lines, X, t).min(axis=0)
+        assert len(lines) == 41 and errors.max() < 36 and margins.max() < 1.4  # in the picture
+        assert np.corrcoef(margins, errors)[0, 1] < 0
+        beaten.append(np.mean(errors[1:] > errors[0]))
+    assert min(beaten) > 0.5 and np.median(beaten) < 1
+
+
+@pytest.mark.parametrize("n", [9, 10])
+def test_the_widest_line_wins_on_other_training_sets(names, n):
+    widest, average, luckiest = np.mean([names["new_errors"](s, n) for s in range(101, 141)], 0)
+    assert luckiest < widest < 0.4 * average
+
+
+def test_the_scale_changes_only_the_functional_margin():
+    one, two = (numbers("rescale", scale=scale) for scale in (1, 2))
+    assert one["margin"] == two["margin"] and two["smallest t·y"] == pytest.approx(1, abs=0.02)
+
+
+def test_only_a_support_vector_moves_the_boundary(names, data):
+    (X, t), svm = data, names["svm"]
+    assert t[16] == t[2] == 1 and svm.a_[16] == 0 < svm.a_[2]  # the two that the book slides
+    for n in np.flatnonzero(t > 0):
         moved = X.copy()
-        moved[n] -= 0.1 * t[n] * svm.coef_ * svm.margin_  # toward the boundary
-        change = SVClassifier(C=np.inf).fit(moved, t).margin_ - svm.margin_
-        assert change < -1e-3 if n in svm.support_ else abs(change) < 1e-6
+        moved[n, 0] = 3.4
+        same = np.allclose(hard(moved, t).a_, svm.a_, atol=1e-4)
+        assert same == (n not in svm.support_)
 
 
-def test_the_boundary_bisects_the_shortest_segment_at_right_angles():
-    names = lesson("05").names
-    model = SVClassifier(C=np.inf).fit(names["X_few"], names["t_few"])
-    plus, minus = names["near_plus"], names["near_minus"]
-    assert model.decision_function([plus, minus]) == pytest.approx([1, -1], abs=1e-4)
-    assert plus - minus == pytest.approx(2 * model.margin_**2 * model.coef_, abs=0.01)
-
-
-def shattered(X):
-    try:
-        for t in product([-1, 1], repeat=len(X)):
-            if len(set(t)) == 2:
-                SVClassifier(C=np.inf).fit(X, t)
-    except NotSeparableError:
-        return False
-    return True
-
-
-def test_lines_shatter_a_triangle_and_not_four_points():
-    triangle = [[0, 0], [3, 0], [0, 3]]
-    assert shattered(triangle)
-    assert not shattered([*triangle, [3, 3]]) and not shattered([*triangle, [1, 1]])
-
-
-@pytest.mark.parametrize("h", [2, 3, 4, 5])
-def test_the_corners_of_a_simplex_reach_the_vc_bound(h):
-    labellings = [[1] * k + [-1] * (h - k) for k in range(1, h)]
-    rho = min(SVClassifier(C=np.inf).fit(np.eye(h), t).margin_ for t in labellings)
-    assert np.ceil((1 - 1 / h) / rho**2 - 1e-4) + 1 == h
-
-
-def test_one_stray_point_defeats_the_hard_margin():
-    X, t = lesson("05").names["X"].copy(), lesson("05").names["t"]
-    assert lesson("05").numbers("move_the_points")["support vectors"] == 3
-    X[0] = X[t < 0].mean(axis=0)
-    with pytest.raises(NotSeparableError):
-        lesson("05").numbers("move_the_points", points=(X, t))
+def test_the_dual_peaks_where_the_dashed_lines_reach_the_points(names):
+    shown = [numbers("climb", a=a) for a in (0.35, 0.4, 0.45)]
+    assert shown[0]["dual"] < shown[1]["dual"] > shown[2]["dual"] and shown[1]["b"] == -2.2
+    assert names["three"].decision_function(names["X_three"]) == pytest.approx([-1, 1, 2.6])
 
 
 def test_exercise_1():
-    model = SVClassifier(C=np.inf).fit([[0, 0], [2, 2]], [-1, 1])
+    model = hard([[0, 0], [2, 2]], [-1, 1])
     found = [*model.a_, *model.coef_, model.intercept_, model.margin_]
     assert found == pytest.approx([0.25, 0.25, 0.5, 0.5, -1, np.sqrt(2)])
-
-
-def test_exercise_2():
-    svm = lesson("05").names["svm"]
-    assert svm.a_.sum() == pytest.approx(svm.coef_ @ svm.coef_)
-
-
-def test_exercise_3():
-    X, t, svm = (lesson("05").names[name] for name in ["X", "t", "svm"])
-    constraints = {"type": "ineq", "fun": lambda v: t * (X @ v[:2] + v[2]) - 5}
-    best = minimize(lambda v: v[:2] @ v[:2] / 2, np.zeros(3), constraints=constraints, tol=1e-10).x
-    assert best == pytest.approx(5 * np.r_[svm.coef_, svm.intercept_], abs=1e-3)
-
-
-def test_exercise_4():
-    X, t, svm = (lesson("05").names[name] for name in ["X", "t", "svm"])
-    for n in np.flatnonzero(svm.a_ == 0):
-        rest = SVClassifier(C=np.inf).fit(np.delete(X, n, axis=0), np.delete(t, n))
-        assert rest.decision_function(X) == pytest.approx(svm.decision_function(X), abs=1e-5)
-
-
-def test_exercise_5():
     with pytest.raises(NotSeparableError):
-        SVClassifier(C=np.inf).fit([[0], [1], [1], [3]], [-1, -1, 1, 1])
+        hard([[0, 0], [0, 0]], [-1, 1])
+
+
+def test_exercise_2(names):
+    assert names["svm"].a_.sum() == pytest.approx(names["svm"].margin_ ** -2)
+
+
+def test_exercise_3(names, data):
+    (X, t), svm = data, names["svm"]
+    for n in np.flatnonzero(svm.a_ == 0):
+        rest = hard(np.delete(X, n, axis=0), np.delete(t, n))
+        assert rest.decision_function(X) == pytest.approx(svm.decision_function(X), abs=1e-4)
+
+
+def test_exercise_4(names, data):
+    X, t = data
+    balance = {"type": "eq", "fun": lambda a: a @ t}
+    options = dict(method="SLSQP", bounds=names["not_negative"], constraints=balance, tol=1e-9)
+    mended = minimize(names["minus_dual"], np.zeros(len(t)), **options)
+    assert (mended.x * t) @ X == pytest.approx(names["svm"].coef_, abs=1e-3)
+    through_origin = hard(np.vstack([X, -X]), np.append(t, -t))  # mirrored, so b = 0
+    assert (names["found"].x * t) @ X == pytest.approx(through_origin.coef_, abs=1e-3)
+
+
+def test_exercise_5(names):
+    stretched = 100 * np.mean([names["error_with"](10, seed) for seed in range(1, 101)])
+    assert round(stretched, 1) == 6.3 and stretched > names["average"]
+
+
+def test_no_triangle_in_the_circle_is_shattered_with_a_wider_margin():
+    turns = np.random.RandomState(0).uniform(0, 2 * np.pi, (5000, 3))
+    corners = np.exp(1j * turns)
+    sides = abs(corners - np.roll(corners, 1, axis=1))
+    least_height = sides.prod(axis=1) / 2 / sides.max(axis=1)
+    assert 0.72 < least_height.max() / 2 <= 0.75
+    with pytest.raises(NotSeparableError):
+        hard([[0, 0], [1, 1], [0, 1], [1, 0]], [1, 1, -1, -1])
+
+
+@pytest.mark.parametrize("seed", [2, 4])
+def test_the_margin_tells_real_labels_from_coin_tosses(names, seed):
+    (_, h_real, real), (_, h_coin, coin) = (names["bound_and_errors"](c, seed) for c in (0, 1))
+    assert h_real < 10 and real == 0 and h_coin > 100 and coin > 0.4
+
+
+def test_the_boundary_bisects_the_shortest_bridge_at_right_angles(names):
+    svm, plus, minus = names["svm"], names["near_plus"], names["near_minus"]
+    assert svm.decision_function([plus, minus]) == pytest.approx([1, -1], abs=1e-4)
+    assert plus - minus == pytest.approx(2 * svm.margin_**2 * svm.coef_, abs=0.01)

@@ -2,86 +2,70 @@
 
 import numpy as np
 import pytest
-from sklearn.exceptions import ConvergenceWarning
 
-from lecturelib import Gaussian, KernelPerceptron, Polynomial, SVClassifier
-from lecturelib.datasets import moons
+from lecturelib import KernelPerceptron, Polynomial, SVClassifier
 from lecturelib.perceptron import perceptron_steps
 from tests.lessons import lesson
 
 
-def test_the_mistakes_jump_about_and_end_on_a_thin_margin():
-    names, (X, t) = lesson("10").names, moons(40, noise=0.15, seed=6)
-    wrong = [np.sum(t * (names["K"] @ (a * t) + b) <= 0) for _, _, a, b in names["steps"]]
-    assert len(wrong) == 1 + 20 and wrong[-1] == 0 and np.diff(wrong).max() > 5
-    perceptron = KernelPerceptron(names["kernel"]).fit(X, t)
-    assert names["margin"](perceptron, X, t) < names["svm"].margin_ / 3
+@pytest.fixture
+def names():
+    return lesson("10").names
+
+
+def numbers(name, **settings):
+    return lesson("10").numbers(name, **settings)
+
+
+def test_the_five_corrections(names):
+    assert [numbers("swing", step=step)["mistakes now"] for step in range(1, 6)] == [4, 2, 1, 2, 0]
+    assert np.bincount(names["corrected"]).tolist() == [2, 1, 2]
+    assert names["weights"][-1].tolist() == [5, -3]
+
+
+def test_the_bias_floods_the_picture_and_the_last_margin_is_thin(names):
+    K, t = names["K"], names["t"]
+    history = names["corrections"](names["epoch"], K, t)
+    assert len(history) == 1 + 16 and numbers("play", step=16)["mistakes now"] == 0
+    assert np.array_equal(history[-1], KernelPerceptron(names["kernel"]).fit(names["X"], t).a_)
+    assert names["margin"](history[-1], history[-1] @ t) < names["svm"].margin_ / 3
+    assert [abs(a @ t) for a in history] == [0, 1] * 8 + [0]
+    view = np.random.RandomState(0).uniform([-2.4, -1.4], [2.4, 1.4], (500, 2))
+    for a in history[1::2]:
+        y = names["kernel"](view, names["X"]) @ (a * t) + a @ t
+        assert np.mean(np.sign(y) == a @ t) > 0.75
 
 
 def test_shuffling_moves_only_the_perceptron():
-    shown = [lesson("10").numbers("shuffle", seed=seed) for seed in range(4)]
-    assert len({numbers["perceptron's margin"] for numbers in shown}) == 4
-    assert len({(numbers["SVM's margin"], numbers["SVM's test error"]) for numbers in shown}) == 1
+    shown = [numbers("shuffle", seed=seed) for seed in range(4)]
+    assert [len({each[name] for each in shown}) for name in ("perceptron", "SVM")] == [4, 1]
 
 
-def test_the_large_jumps_come_from_the_bias():
-    K, t, steps = (lesson("10").names[name] for name in ["K", "t", "steps"])
-    for _, _, a, b in steps[1:]:
-        wrong = t * (K @ (a * t) + b) <= 0
-        assert b == 0 or (abs(b) == 1 and wrong[t == -b].mean() >= 0.5)
-    with_bias = [np.sum(t * (K @ (a * t) + b) <= 0) for _, _, a, b in steps[1:]]
-    # The rule adds 1 to the kernel for the bias, so K − 1 trains with none.
-    without = [np.sum(t * (K @ (step.a * t)) <= 0) for step in perceptron_steps(K - 1, t)]
-    assert 0 < np.diff(without).max() < 8 <= np.sum(np.diff(with_bias) >= 8)
+def test_the_svm_usually_makes_fewer_errors(names):
+    svm, (margins, errors) = names["svm"], names["measured"].T
+    assert margins.max() < svm.margin_
+    assert errors.min() < 100 - 100 * svm.score(names["X_new"], names["t_new"])
+    perceptrons, svms = names["errors"].T
+    assert np.sum(svms < perceptrons) == 18
+    assert svms.mean() / perceptrons.mean() == pytest.approx(1 / 3, abs=0.06)
 
 
-def test_a_linear_svm_on_the_kernel_features_is_another_classifier():
-    K, t, svm, features = (lesson("10").names[name] for name in ["K", "t", "svm", "features"])
-    other = SVClassifier(C=np.inf).fit(K, t)
-    assert np.any(other.predict(features) != svm.predict(lesson("10").names["X_test"]))
-    assert other.coef_ @ other.coef_ < svm.a_ @ svm.a_
+def test_it_does_on_other_sets_with_a_point_fewer(names):
+    perceptron, svm = np.mean([names["errors_of_both"](seed, n=29) for seed in range(21, 31)], 0)
+    assert svm < 0.6 * perceptron
 
 
-def test_the_perceptrons_ringed_points_may_lie_far_from_the_boundary():
-    X, t, perceptrons = (lesson("10").names[name] for name in ["X", "t", "perceptrons"])
-    shown = perceptrons[1]
-    nearest = np.min(t * shown.decision_function(X))
-    assert abs(shown.decision_function(shown.support_vectors_)).max() > 10 * nearest
+def test_the_kernel_decides_whether_xor_is_solved(names):
+    linear, *others = (numbers("exclusive_or", kernel=k) for k in names["kernels"].values())
+    assert "no boundary" in linear["SVM"] and linear["perceptron"] > 0
+    assert others == [{"perceptron": 0, "SVM": 0}] * 2
 
 
-def test_the_svm_usually_has_the_lower_test_error():
-    names = lesson("10").names
-
-    def errors(seed, orders):
-        X, t = moons(40, noise=0.15, seed=seed)
-        models = [SVClassifier(Gaussian(1.0), C=np.inf).fit(X, t)]
-        models += [KernelPerceptron(Gaussian(1.0)).fit(X[o], t[o]) for o in orders]
-        return [np.mean(model.predict(names["X_test"]) != names["t_test"]) for model in models]
-
-    svm, *perceptrons = errors(6, names["orders"])
-    assert svm / np.median(perceptrons) == pytest.approx(0.5, abs=0.05) and min(perceptrons) <= svm
-    samples = [errors(seed, names["orders"][:15]) for seed in range(1, 11)]
-    assert 7 <= sum(svm < np.median(perceptrons) for svm, *perceptrons in samples) < 10
-
-
-def test_the_kernel_decides_whether_xor_is_solved():
-    shown = {
-        name: list(lesson("10").numbers("exclusive_or", kernel=kernel).values())
-        for name, kernel in lesson("10").names["kernels"].items()
-    }
-    stopped, perceptron, svm = shown["linear"]
-    assert (stopped, svm) == ("not in 50 epochs", 20) and perceptron == 14
-    assert shown["quadratic"] == shown["Gaussian"] == ["yes", 0, 0]
-
-
-def test_on_xor_the_linear_svm_has_more_errors_but_less_slack():
-    X, t = lesson("10").names["X_xor"], lesson("10").names["t_xor"]
-    with pytest.warns(ConvergenceWarning):
-        earlier, shown = (KernelPerceptron(max_epochs=cap).fit(X, t) for cap in [48, 50])
-    assert np.sum(earlier.predict(X) != t) == 25
-    svm = SVClassifier(C=10).fit(X, t)
-    slack = [np.maximum(0, 1 - t * m.decision_function(X)).sum() for m in [svm, shown]]
-    assert slack[0] < slack[1]
+def test_the_path_is_trapped_between_the_line_and_the_curve(names):
+    path, T = np.array(names["weights"]), np.arange(6)
+    progress, length = path @ names["u"], np.linalg.norm(path, axis=1)
+    chain = [T * names["rho"], progress, length, names["R"] * np.sqrt(T)]
+    assert np.diff(chain, axis=0).min() > -1e-12
 
 
 def test_exercise_1():
@@ -91,33 +75,29 @@ def test_exercise_1():
     assert [*svm.coef_, svm.intercept_] == pytest.approx([1, -1])
 
 
-def test_exercise_2():
-    K, t, steps = (lesson("10").names[name] for name in ["K", "t", "steps"])
+def test_exercise_2(names):
+    K, t = names["K"], names["t"]
     scaled = perceptron_steps(0.1 * (K + 1) - 1, t)  # each correction moves y a tenth as far
-    assert [step.n for step in scaled] == [step.n for step in steps[1:]]
+    assert [step.n for step in scaled] == [step.n for step in perceptron_steps(K, t)]
 
 
 def test_exercise_3():
-    X = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
-    svm = SVClassifier(Polynomial(2, c=1), C=np.inf).fit(X, X.prod(axis=1))
+    X = np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]])
+    model = KernelPerceptron(Polynomial(2, c=1)).fit(X, X.prod(axis=1))
     Z = np.random.RandomState(0).normal(size=(10, 2))
-    assert svm.a_ == pytest.approx(1 / 8)
-    assert svm.decision_function(Z) == pytest.approx(Z.prod(axis=1), abs=1e-6)
+    assert model.a_.tolist() == [1, 1, 1, 1]
+    assert model.decision_function(Z) == pytest.approx(8 * Z.prod(axis=1))
 
 
-def test_exercise_4():
-    with pytest.warns(ConvergenceWarning):
-        assert list(KernelPerceptron(max_epochs=9).fit([[1], [1]], [-1, 1]).a_) == [9, 9]
-    assert list(SVClassifier(C=3).fit([[1], [1]], [-1, 1]).a_) == [3, 3]
-    X, t = [[-2], [-1], [1], [2], [3], [3]], [-1, -1, 1, 1, 1, -1]
-    with pytest.warns(ConvergenceWarning):
-        KernelPerceptron(max_epochs=50).fit(X, t)
-    svm = SVClassifier(C=1).fit(X, t)
-    assert svm.a_ == pytest.approx([0, 8 / 9, 1, 8 / 9, 0, 1], abs=1e-6)
-    assert svm.decision_function([[3]]) == pytest.approx([5 / 3])
+def test_exercise_4(names):
+    counts = [names["fussy"](demand) for demand in (0, 1, 3, 10, 30)]
+    margins = [names["margin"](a, a @ names["t"]) for a in counts]
+    assert margins == sorted(margins) and margins[-1] > 0.9 * names["svm"].margin_
+    assert 200 < counts[-1].sum() < 1000
 
 
-def test_exercise_5():
-    X, t, perceptrons = (lesson("10").names[name] for name in ["X", "t", "perceptrons"])
-    for perceptron in perceptrons[:5]:  # scaled up, each has no hinge loss
-        assert not np.maximum(0, 1 - t * 1e4 * perceptron.decision_function(X)).any()
+def test_exercise_5(names):
+    trials = [names["errors_of_both"](seed, noise=0.15) for seed in range(1, 11)]
+    perceptron, svm = np.mean(trials, axis=0)
+    assert perceptron > names["perceptron_error"] and svm > names["svm_error"]
+    assert svm / perceptron == pytest.approx(0.75, abs=0.06)
