@@ -101,9 +101,9 @@ def test_the_tallest_panels_fit_a_small_projector(browser, server):
     url, token = server
     with published.offline_page(browser, url, 1280, 720) as page:
         page.goto(f"{url}/voila/render/07_kernel_svm.ipynb?token={token}")
-        page.locator("canvas[data-resting]").nth(1).wait_for()
-        for panel in page.locator(".lecturelib-panel").all():
-            assert 550 < panel.evaluate("box => box.scrollHeight") <= 720
+        page.locator("canvas[data-resting]").nth(4).wait_for()
+        panels = page.locator(".lecturelib-panel").all()
+        assert 550 < max(panel.evaluate("box => box.scrollHeight") for panel in panels) <= 720
 
 
 def test_the_lecture_turns_a_slide_at_a_time_and_each_fits_the_screen(browser, server):

@@ -5,17 +5,19 @@ import pytest
 from sklearn.model_selection import train_test_split
 
 from lecturelib import Gaussian, Linear, Polynomial, SVClassifier
-from tests.lessons import lesson, name_of
+from lecturelib.datasets import moons
+from tests.lessons import lesson
 
 pytestmark = pytest.mark.filterwarnings("ignore::lecturelib.NarrowKernelWarning")
+other_draws = pytest.mark.parametrize("seed", [2, 3, 4, 5])  # the lesson's is 2
 
 
 def named(*names):
     return [lesson("07").names[name] for name in names]
 
 
-def fit(kernel, C):
-    return SVClassifier(kernel, C=C).fit(*named("X", "t"))
+def fit(gamma, C, data=None):
+    return SVClassifier(Gaussian(gamma), C=C).fit(*(data or named("X", "t")))
 
 
 def held_out(model):
@@ -23,115 +25,153 @@ def held_out(model):
     return error(model, X_test, t_test)
 
 
-def on_few(kernel, C):
-    error, few, fresh = named("error", "few", "fresh")
-    return error(SVClassifier(kernel, C=C).fit(*few), *fresh)
+def test_eight_bumps_carry_every_point_to_the_margin():
+    reached = [lesson("07").numbers("landscape", bumps=n) for n in (7, 8)]
+    assert [n["points on or beyond the margin"] == 17 for n in reached] == [False, True]
+    X, t = named("X_few", "t_few")
+    model = fit(1.5, 10, (X, t))
+    to_other_class = np.array([np.linalg.norm(X[t != s] - x, axis=1).min() for x, s in zip(X, t)])
+    assert len(model.support_) == 8 and to_other_class[model.support_].max() > 1.2
+    assert to_other_class[np.argsort(model.a_)[-2:]].max() < 0.9
 
 
-def test_four_kernels():
-    start = lesson("07").numbers("four_kernels")
-    assert max(start["cubic error"], start["sigmoid error"], start["Gaussian error"]) <= 4
-    assert lesson("07").numbers("four_kernels", c_sigmoid=0)["sigmoid error"] == 40
-    (panel,) = [p for p in lesson("07").panels if name_of(p) == "four_kernels"]
-    for C in panel.controls["C"].values:
-        assert on_few(Linear(), C) > 13, C
-        assert on_few(Polynomial(degree=3, c=0), C) > 10, C
+def test_a_point_on_the_rim_needs_a_bump_only_if_none_is_near():
+    X, t = named("X", "t")
+    rim = X[:, 1].argmin()
+    assert fit(1, 1).a_[rim] > 0 and SVClassifier(Linear()).fit(X, t).a_[rim] == 0
+    crowd = X[rim] + 0.4 * np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
+    assert fit(1, 1, (np.vstack([X, crowd]), np.r_[t, [t[rim]] * 4])).a_[rim] == 0
 
 
-def test_it_is_the_linear_terms_that_the_cubic_lacks():
-    cubic = Polynomial(degree=3, c=0)
-    assert round(on_few(cubic + Linear(), 10)) == 1
-    assert on_few(cubic + Polynomial(degree=2, c=0), 10) > 10
-
-
-def test_overfitting_and_underfitting():
-    settings = [{}, {"gamma": 100}, {"C": 1e6}, {"gamma": 0.01}]
+def test_the_errors_that_the_text_quotes():
+    settings = [{}, {"gamma": 100}, {"C": 1e5}, {"gamma": 0.01}]
     shown = [lesson("07").numbers("gaussian_svm", **setting) for setting in settings]
-    errors = [(s["training error"], round(s["test error"])) for s in shown]
-    assert errors == [(8.5, 10), (2, 16), (2, 18), (17, 18)]
-    assert shown[1]["support vectors"] == 191
+    errors = [(s["training error"], s["test error"]) for s in shown]
+    assert errors == [(6, 10), (1, 19), (0, 17), (19, 18)]
+    assert shown[1]["support vectors"] > 95
 
 
 def test_tall_bumps_nearly_cancel():
-    model = fit(Gaussian(1), 1e6)
-    assert abs(model.decision_function(*named("X"))).max() < 1e-3 * model.a_.max()
+    model = fit(1, 1e5)
+    assert np.median(model.a_[model.support_]) > 1000
+    assert abs(model.decision_function(*named("X"))).max() < 0.01 * model.a_.max()
 
 
-def test_a_point_on_the_rim_is_a_support_vector_only_if_the_kernel_fades():
-    X, t = named("X", "t")
-    top = X[:, 1].argmax()
-    assert fit(Gaussian(1), 1).a_[top] > 0 and fit(Linear(), 1).a_[top] == 0
-    crowd = X[top] + 0.4 * np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
-    crowded = SVClassifier(Gaussian(1)).fit(np.vstack([X, crowd]), np.r_[t, [t[top]] * 4])
-    assert crowded.a_[top] == 0
+@other_draws
+def test_the_extremes_lose_to_the_middle(seed):
+    data = moons(101, noise=0.3, seed=seed)
+    middle, *extremes = (held_out(fit(*s, data)) for s in [(1, 1), (100, 1), (1, 1e5), (0.01, 1)])
+    assert middle + 2 < min(extremes)
+
+
+def test_the_numbers_of_the_two_limits():
+    assert lesson("07").numbers("tiny_C", N=101)["bias b"] == 0.86
+    narrow = lesson("07").numbers("huge_gamma", gamma=1000)
+    assert narrow["without b"] > 99 and narrow["test error"] == 43
+    model = fit(1000, 1)
+    assert model.score(*named("X", "t")) == 1 and model.intercept_ > 0
+
+
+@other_draws
+def test_a_tiny_penalty_is_the_vote_only_for_equal_classes(seed):
+    (X, t), (X_test,) = moons(101, noise=0.3, seed=seed), named("X_test")
+    equal, unequal = fit(3, 0.01, (X[:100], t[:100])), fit(3, 0.01, (X, t))
+    vote = Gaussian(3)(X_test, X[:100]) @ t[:100]
+    assert t[:100].sum() == 0 and np.all(equal.a_ == 0.01)
+    assert equal.decision_function(X_test) == pytest.approx(0.01 * vote + equal.intercept_)
+    assert np.mean(equal.predict(X_test) == np.sign(vote)) > 0.9
+    assert np.all(unequal.predict(X_test) == 1)
+    assert unequal.decision_function(X[t > 0]).max() == pytest.approx(1, abs=0.01)
 
 
 def test_the_good_settings_form_a_diagonal_band():
-    train, test = named("train", "test")
-    assert train[-1].max() == 0 and test[-1].min() > 35
-    assert min(train[0, 0], test[0, 0]) > 20
-    assert np.corrcoef(np.nonzero(test < test.min() + 0.99))[0, 1] < -0.8
+    training, test, fits, X_test = named("training_errors", "test_errors", "fits", "X_test")
+    assert training[-3:, -4:].max() == 0 and test[-3:, -4:].min() > 14
+    assert np.corrcoef(np.nonzero(test.round() <= 11))[0, 1] < -0.7
+    for row, column in zip(*np.nonzero(test.round() == 50)):
+        assert np.mean(fits[row][column].predict(X_test) == 1) > 0.99
 
 
-def test_the_penalty_must_make_up_for_the_cubic_terms():
-    for gamma in (0.1, 0.01):
-        assert held_out(fit(Gaussian(gamma), gamma**-3)) < 10
-        assert held_out(fit(Gaussian(gamma), gamma**-1)) > 12
+def test_wider_bumps_must_be_taller_to_make_the_same_bend():
+    data = moons(40, noise=0.05)
+    tallest = [fit(gamma, np.inf, data).a_.max() for gamma in (1, 0.3, 0.1)]
+    assert 25 * tallest[0] < 5 * tallest[1] < tallest[2]
 
 
-def test_the_margin_does_not_rank_the_fits():
-    thin, wide = fit(Gaussian(0.01), 1e6), fit(Gaussian(1000), 1)
-    assert (round(thin.margin_, 4), round(wide.margin_, 2)) == (0.0004, 0.07)
-    assert held_out(thin) < 10 and round(held_out(wide)) == 38
-    train, test = named("train", "test")
-    assert train[test < test.min() + 0.99].min() > 0  # so some points are inside the margin
+def test_a_wide_margin_is_no_evidence_if_any_labels_get_it():
+    assert fit(1, 0.01).margin_ > 10 * fit(1, 1).margin_ and held_out(fit(1, 0.01)) == 50
+    X, t = named("X", "t")
+    for labels in (t, np.random.RandomState(0).permutation(t)):
+        assert fit(1e9, 2, (X, labels)).margin_ == pytest.approx(101**-0.5, rel=1e-3)
 
 
-def test_standardising_wins_on_average_even_with_gamma_searched():
-    cancer, diagnosis = named("cancer", "diagnosis")
-    assert cancer.data.shape == (569, 30) and cancer.target_names[0] == "malignant"
-
-    def fewest(U, U_test, t, t_test):
-        models = [SVClassifier(Gaussian(g)).fit(U, t) for g in np.logspace(-7, -1, 13)]
-        return min(np.sum(model.predict(U_test) != t_test) for model in models)
-
-    raw, scaled = [], []
-    for seed in range(10):
-        U, V, *labels = train_test_split(cancer.data, diagnosis, test_size=0.5, random_state=seed)
-        mean, deviation = U.mean(axis=0), U.std(axis=0)
-        raw.append(fewest(U, V, *labels))
-        scaled.append(fewest((U - mean) / deviation, (V - mean) / deviation, *labels))
-    assert np.mean(scaled) < 0.7 * np.mean(raw)
+def test_the_offsets():
+    shown = lesson("07").numbers("four_kernels", c_cubic=0, c_sigmoid=0)
+    assert (shown["linear test error"], shown["cubic test error"]) == (14, 12)
+    assert shown["sigmoid test error"] == pytest.approx(40, abs=4)
 
 
-def test_the_best_gamma_for_standardised_inputs_leaves_the_raw_ones_only_the_bias():
-    raw, raw_test, labels, labels_test = named("raw", "raw_test", "labels", "labels_test")
-    mistakes, versions = named("mistakes", "versions")
-    kernel = Gaussian(10**-1.5)
-    assert mistakes(kernel, *versions["standardised"]) == 8
-    model = SVClassifier(kernel).fit(raw, labels)
-    assert np.all(model.predict(raw_test) == -1) and np.sum(labels_test == 1) == 101
-    assert np.median(model.decision_function(raw_test)) == pytest.approx(model.intercept_, abs=0.01)
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_it_is_the_linear_terms_that_the_cubic_lacks(seed):
+    (error, unseen), cubic = named("error", "clean_test"), Polynomial(degree=3, c=0)
+    with_linear, with_squares = (
+        error(SVClassifier(cubic + lower, C=10).fit(*moons(60, 0.15, seed)), *unseen)
+        for lower in (Linear(), Polynomial(degree=2, c=0))
+    )
+    assert with_linear < 5 and with_squares > 10
 
 
 def test_exercise_1():
-    model = SVClassifier(Gaussian(1), C=10).fit([[0], [2]], [-1, 1])
-    found = [*model.a_, model.intercept_, *model.decision_function([[0.5]])]
-    assert found == pytest.approx([1.019, 1.019, 0, -0.686], abs=5e-4)
+    model = fit(1, 10, ([[0], [2]], [-1, 1]))
+    found = [*model.a_, model.intercept_, *model.decision_function([[0.5], [100]])]
+    assert found == pytest.approx([1.019, 1.019, 0, -0.686, 0], abs=5e-4)
 
 
-def test_exercises_2_and_3():
-    model = fit(Gaussian(1), 1)
-    assert model.decision_function([[50, 0], [-50, 0]]) == pytest.approx([model.intercept_] * 2)
-    table = fit(Gaussian(1e9), 2)
-    assert table.a_ == pytest.approx(np.ones(200))
-    assert table.intercept_ == pytest.approx(0, abs=1e-5)
+def test_exercise_2():
+    (share_blue,) = named("share_blue")
+    assert [share_blue(C) for C in (1, 1000, 0.01)] == pytest.approx([0.93, 0.62, 0.5], abs=0.01)
+
+
+def test_exercise_3():
+    (error_in,) = named("error_in")
+    assert error_in([100, 100], 1e-4) == error_in([1, 1], 1)
+    assert min(error_in([100, 1], gamma) for gamma in np.logspace(-7, 1, 33)) > 20
 
 
 def test_exercise_4():
-    (X,) = named("X")
-    wide = fit(Gaussian(1e-5), 1 / 2e-5).decision_function(X)
-    assert wide == pytest.approx(fit(Linear(), 1).decision_function(X), abs=0.01)
-    assert [round(held_out(fit(Linear(), 0.02 * C))) for C in (10, 1e6)] == [16, 16]
-    assert round(held_out(fit(Gaussian(0.01), 10))) == 16
-    assert held_out(fit(Gaussian(0.01), 1e6)) < 10
+    X, t = named("X", "t")
+    model = fit(1e9, 2, (X[:7], t[:7]))
+    assert [model.intercept_, *model.a_] == pytest.approx([1 / 7, *(1 - t[:7] / 7)], abs=1e-5)
+
+
+def test_exercise_5():
+    X, t = named("X", "t")
+    line = SVClassifier(Linear(), C=1).fit(X, t).decision_function(X)
+    assert fit(1e-5, 1 / 2e-5).decision_function(X) == pytest.approx(line, abs=0.01)
+
+
+def test_standardising_wins_on_average_even_with_gamma_searched():
+    (cancer,) = named("cancer")
+    assert cancer.data.shape == (569, 30)
+
+    def fewest(U, U_test, t, t_test):
+        guess = 1 / U.var(axis=0).sum()
+        models = [fit(factor * guess, 1, (U, t)) for factor in (0.3, 1, 3, 10, 30, 100)]
+        return min(np.sum(model.predict(U_test) != t_test) for model in models)
+
+    raw, scaled = [], []
+    for seed in range(5):
+        U, V, *t = train_test_split(cancer.data, cancer.target, test_size=0.5, random_state=seed)
+        mean, deviation = U.mean(axis=0), U.std(axis=0)
+        raw.append(fewest(U, V, *t))
+        scaled.append(fewest((U - mean) / deviation, (V - mean) / deviation, *t))
+    assert np.mean(scaled) < 0.7 * np.mean(raw)
+
+
+@other_draws
+def test_the_hard_margin_chooses_gamma_only_without_overlap(seed):
+    (hard_margins,), gammas = named("hard_margins"), [2, 5, 10, 100, 1000]
+    margins, errors = hard_margins(0.1, seed, gammas)
+    assert margins.max() > 2 * 101**-0.5 and errors[margins.argmax()] < 1
+    margins, errors = hard_margins(0.3, seed, gammas)
+    assert margins.max() < 1.15 * 101**-0.5 and gammas[margins.argmax()] >= 100

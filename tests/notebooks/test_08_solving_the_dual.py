@@ -12,78 +12,104 @@ from lecturelib.svm import svm_dual
 from tests.lessons import lesson, name_of
 
 
+def named(*names):
+    return [lesson("08").names[name] for name in names]
+
+
 def on_a_line(x, t, C):
     return svm_dual(np.outer(x, x).astype(float), np.array(t), C)
 
 
-def test_one_step_solves_the_three_points():
-    problem = on_a_line([1, 3, 5], [-1, 1, 1], C=5)
-    (step,) = smo_steps(problem)
-    r = problem.residual(step.solution.beta)
-    assert (step.i, step.j, list(r)) == (1, 0, [-2, -2, -4])
-    assert problem.bias_limits(step.solution.beta, r) == (-2, -2)
+@pytest.fixture
+def path():
+    return np.array([beta for beta, _ in lesson("08").names["recorded"]])
 
 
-def test_the_dual_always_rises_and_the_primal_does_not():
-    solutions = lesson("08").names["solutions"]
-    primal, dual = np.array([[s.primal, s.dual] for s in solutions]).T
-    assert len(solutions) == 1 + 13
-    assert np.all(np.diff(dual) > 0) and primal.min() >= dual.max()
-    assert list(primal[5:7].round(1)) == [10.3, 17.8]
+def test_the_band_closes_but_not_steadily(path):
+    K, t, limits_on_b = named("K", "t", "limits_on_b")
+    r = t - path @ K
+    least, most = np.transpose([limits_on_b(*state)[2:] for state in zip(path, r)])
+    assert [most[2], least[2]] == [r[2, 0], r[2, 4]] == pytest.approx([-2.44, -0.81], abs=0.005)
+    assert list((least - most)[[0, 2, 3, 12]].round(2)) == [2, 1.63, 2.13, 0]
+    free = (path[12] != 0) & (abs(path[12]) < 1)
+    assert r[12, free] == pytest.approx([-1.31] * 3, abs=0.005)
 
 
-def test_the_primal_jumps_even_with_the_best_bias():
-    names = lesson("08").names
-    K, t = names["K"], names["t"]
-
-    def best_primal(beta):
-        hinge = min(np.maximum(0, 1 - t * (K @ beta + b)).sum() for b in t - K @ beta)
-        return hinge + beta @ K @ beta / 2
-
-    before, after = (best_primal(s.beta) for s in names["solutions"][5:7])
-    assert after > 1.5 * before
+def test_no_multiplier_reaches_or_leaves_a_bound_after_step_6(path):
+    kinds = np.sign(abs(path)) + (abs(path) == 1)
+    assert len(path) == 13 and np.all(kinds[6:] == kinds[6])
 
 
-def test_the_dozen_lines_are_the_librarys_loop():
-    names = lesson("08").names
-    problem = names["problem"]
-    ours = names["smo"](problem.K, names["t"], problem.lower, problem.upper, 1e-3)
-    assert ours == pytest.approx(names["steps"][-1].solution.beta, abs=1e-10)
+def test_the_lessons_loop_takes_the_librarys_steps(path):
+    smo, K, t = named("smo", "K", "t")
+    assert np.array(smo(K, t, 1.0)) == pytest.approx(path, abs=1e-10)
 
 
-def test_the_gain_formula():
-    names = lesson("08").names
-    K, t, beta = names["K"], names["t"], names["solutions"][3].beta
-    moved, r, (i, j, s) = beta.copy(), t - K @ beta, (2, 7, 0.3)
-    moved[[i, j]] += s, -s
-    gain = t @ (moved - beta) - (moved @ K @ moved - beta @ K @ beta) / 2
-    curvature = np.sum((names["X"][i] - names["X"][j]) ** 2)
-    assert gain == pytest.approx(s * (r[i] - r[j]) - s**2 * curvature / 2)
-
-
-def test_the_played_steps_do_not_hang_on_rounding():
+def test_the_played_steps_do_not_hang_on_rounding(path):
     # A step leaves its two residuals tied, so other data could take another path on each machine.
-    names, random = lesson("08").names, np.random.RandomState(0)
-    K, t = names["problem"].K, names["problem"].targets
+    (smo, K, t), random = named("smo", "K", "t"), np.random.RandomState(0)
     for _ in range(20):
         noise = 1e-15 * random.normal(size=K.shape)
-        steps = smo_steps(svm_dual(K * (1 + noise + noise.T), t, 1.0))
-        assert [step[:2] for step in steps] == [step[:2] for step in names["steps"]]
+        assert np.array(smo(K * (1 + noise + noise.T), t, 1.0)) == pytest.approx(path, abs=1e-10)
+
+
+def test_the_loop_says_when_it_hits_its_cap(capsys):
+    smo, K, t = named("smo", "K", "t")
+    assert len(smo(K, t, 1.0, max_steps=3)) == 4 and "cap of 3" in capsys.readouterr().out
+
+
+def test_the_dual_always_rises_and_the_primal_does_not(path):
+    (objectives,) = named("objectives")
+    primal, dual = np.transpose([objectives(beta) for beta in path])
+    assert np.all(np.diff(dual) > 0) and primal.min() >= dual.max()
+    assert list(primal[2:4].round(1)) == [3.6, 6.1]
+    assert [dual[7], primal[7]] == pytest.approx([2.635, 2.650], abs=5e-4)
+
+
+def test_the_gain_formula(path):
+    X, K, t = named("X", "K", "t")
+    beta, (i, j, s) = path[3], (2, 7, 0.3)
+    moved, r = beta.copy(), t - K @ beta
+    moved[[i, j]] += s, -s
+    gain = t @ (moved - beta) - (moved @ K @ moved - beta @ K @ beta) / 2
+    assert gain == pytest.approx(s * (r[i] - r[j]) - s**2 * np.sum((X[i] - X[j]) ** 2) / 2)
+
+
+def test_the_two_points():
+    assert lesson("08").numbers("moving_a_pair", step=0.5) == {"rᵢ − rⱼ": 0, "dual": 0.5}
+    assert [lesson("08").numbers("one_step", C=C)["step"] for C in (0.3, 0.5, 5)] == [0.3, 0.5, 0.5]
+
+
+def test_the_highest_parabola_usually_needs_fewer_steps_than_the_steepest(monkeypatch):
+    (smo,), problems = named("smo"), [blobs(30, noise=0.9, seed=seed) for seed in range(20)]
+
+    def counts():
+        return np.array([len(smo(X @ X.T, t, 1.0)) for X, t in problems])
+
+    highest = counts()
+    steepest = lesson("08").names["partner_by"](lambda slope, curvature: slope)
+    monkeypatch.setitem(lesson("08").names, "partner", steepest)
+    assert np.mean(highest < counts()) > 0.6
 
 
 @pytest.mark.parametrize(("C", "count"), [(40, 11), (400, 101)])
 def test_the_staircase(C, count):
-    betas = np.array([s.solution.beta for s in smo_steps(on_a_line([0, 1, 2], [1, -1, 1], C))])
-    assert lesson("08").numbers("staircase", C=C) == {"steps": count}
-    assert betas[:2].tolist() == [[2, -2, 0], [2, -6, 4]]  # exercise 1
-    assert np.all(np.diff(betas[:-1, 1]) == -4)
+    smo, x, t, three_point_dual = named("smo", "x_three", "t_three", "three_point_dual")
+    betas = np.array(smo(np.outer(x, x), t, C))
+    assert lesson("08").numbers("staircase", C=C)["steps"] == count
+    assert betas[1:3].tolist() == [[2, -2, 0], [2, -6, 4]]  # exercise 1
+    assert np.all(np.diff(betas[1:-1, 1]) == -4)
     assert list(betas[-1]) == [C / 2, -C, C / 2]
+    assert three_point_dual(betas[:, [0, 2]]) == pytest.approx(betas @ t - (betas @ x) ** 2 / 2)
 
 
-def test_the_contours_are_those_of_the_dual():
-    for step in smo_steps(on_a_line([0, 1, 2], [1, -1, 1], C=40)):
-        drawn = lesson("08").names["mixed_dual"](step.solution.beta[None, [0, 2]])
-        assert drawn == pytest.approx([step.solution.dual])
+def test_the_interior_point_method_does_not_suffer_from_a_large_penalty():
+    (panel,) = [p for p in lesson("08").panels if name_of(p) == "race"]
+    barrier_steps, X, t = named("barrier_steps", "X_race", "t_race")
+    K = X @ X.T
+    for C in panel.controls["C"].values:
+        duals = [t @ beta - beta @ K @ beta / 2 for beta in barrier_steps(K, t, C, count=39)]
+        assert max(duals) == pytest.approx(solve_dual(svm_dual(K, t, C)).dual, rel=1e-6), C
 
 
 def test_a_large_penalty_costs_nothing_if_the_classes_are_separable():
@@ -105,16 +131,6 @@ def test_smo_suffers_from_a_large_penalty():
     assert last.solution.dual / solve_dual(problem).dual == pytest.approx(0.5, abs=0.1)
 
 
-def test_the_interior_point_method_does_not():
-    (panel,) = [p for p in lesson("08").panels if name_of(p) == "race"]
-    X, t = blobs(40, noise=1.1, seed=0)
-    for C in panel.controls["C"].values:
-        problem = svm_dual(X @ X.T, t, C)
-        betas = lesson("08").names["barrier_steps"](problem, tau=C, count=39)
-        duals = [t @ beta - beta @ problem.K @ beta / 2 for beta in betas]
-        assert max(duals) == pytest.approx(solve_dual(problem).dual, rel=1e-6), C
-
-
 @pytest.mark.parametrize(
     ("N", "kernel", "C", "route"),
     [
@@ -133,13 +149,11 @@ def test_what_fit_does(N, kernel, C, route, capsys):
     assert np.all(model.a_[ty > 1.001] == 0) and np.all(model.a_[ty < 0.999] == C)
 
 
-def test_exercise_3():
-    for distance, curvature in [(0.1, 0.0199), (10, 2)]:
-        K = Gaussian(1)([[0], [distance]], [[0], [distance]])
-        (step,) = smo_steps(svm_dual(K, np.array([-1, 1]), 1000))
-        assert step.solution.beta[1] == pytest.approx(2 / curvature, rel=1e-3)
-
-
 def test_exercise_2():
     (step,) = smo_steps(on_a_line([1, 1], [-1, 1], C=3))
     assert list(step.solution.beta) == [-3, 3]
+
+
+def test_exercise_4():
+    (count_steps,) = named("count_steps")
+    assert [count_steps(1, 10), count_steps(10, 10), count_steps(10, 0.1)] == [4, 251, 4]

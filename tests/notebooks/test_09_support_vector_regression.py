@@ -8,6 +8,51 @@ from lecturelib.datasets import motorcycle, sinc
 from lecturelib.show import Panel, plot_regression
 from tests.lessons import lesson
 
+other_draws = pytest.mark.parametrize("seed", [4, 5, 6])  # the lesson's is 4
+
+
+def fit(X, t, epsilon):
+    return SVRegressor(Gaussian(0.1), C=1, epsilon=epsilon).fit(X, t)
+
+
+@other_draws
+def test_the_support_vectors_alone_give_the_same_curve(seed):
+    X, t = sinc(40, noise=0.2, seed=seed)
+    model = fit(X, t, 0.2)
+    again = fit(X[model.support_], t[model.support_], 0.2)
+    assert again.predict(X) == pytest.approx(model.predict(X), abs=1e-5)
+
+
+@other_draws
+def test_a_wider_tube_is_sparser_and_flatter(seed):
+    X, t = sinc(40, noise=0.2, seed=seed)
+    models = [fit(X, t, epsilon) for epsilon in (0, 0.2, 0.6)]
+    assert np.all(np.diff([len(model.support_) for model in models]) < 0)
+    assert np.all(np.diff([np.ptp(model.predict(X)) for model in models[1:]]) < 0)
+
+
+@other_draws
+def test_a_coefficient_is_the_penalty_times_the_slope_of_the_loss(seed):
+    X, t = sinc(40, noise=0.2, seed=seed)
+    model, beta = fit(X, t, 0.14), np.zeros(40)
+    beta[model.support_], e = model.dual_coef_, t - model.predict(X)
+    on_edge = np.isclose(abs(e), 0.14, atol=1e-5)
+    assert np.all((beta == np.sign(e) * (abs(e) > 0.14))[~on_edge])
+    assert on_edge.any() and np.all(beta[on_edge] * e[on_edge] >= 0)
+
+
+def test_with_no_tube_the_fit_is_robust_but_not_sparse():
+    X, t = sinc(30, noise=0.1)
+    near, far = (fit(X, np.where(np.arange(30) == 22, height, t), 0) for height in (2, 1000))
+    assert far.predict(X) == pytest.approx(near.predict(X), abs=1e-4) and len(far.support_) == 30
+
+
+@pytest.mark.parametrize("epsilon", [0, 0.5, 1.4, 1.5, 2.4])
+def test_the_peak_stops_on_the_corner(epsilon):
+    shown = lesson("09").numbers("two_points", epsilon=epsilon)
+    assert shown["peak at β₂"] == pytest.approx(max(0, 3 - 2 * epsilon) / 4)
+    assert shown["its height"] == pytest.approx(shown["primal"], abs=0.011)
+
 
 @pytest.mark.parametrize(("epsilon", "count"), [(0, 40), (0.2, 16), (0.4, 6), (0.96, 0)])
 def test_a_wider_tube_has_fewer_support_vectors(epsilon, count):
@@ -16,19 +61,6 @@ def test_a_wider_tube_has_fewer_support_vectors(epsilon, count):
 
 def test_no_narrower_tube_holds_every_point():
     assert lesson("09").numbers("the_tube", epsilon=0.94)["support vectors"] > 0
-
-
-def test_a_small_penalty_leaves_the_curve_nearly_level():
-    X, t = sinc(40, noise=0.2, seed=4)
-    low, high = (SVRegressor(Gaussian(0.1), C, 0.2).fit(X, t).predict(X) for C in (0.01, 1000))
-    assert np.ptp(low) < 0.1 * np.ptp(high)
-
-
-def test_a_large_penalty_bends_the_curve_toward_the_points():
-    X, t = sinc(40, noise=0.2, seed=4)
-    fits = [SVRegressor(Gaussian(0.1), C, 0.2).fit(X, t).predict(X) for C in (1, 1000)]
-    usual, large = (np.maximum(0, abs(t - y) - 0.2).sum() for y in fits)
-    assert large < 0.9 * usual
 
 
 def test_the_outlier_and_not_the_missing_bias_makes_ridge_bulge():
@@ -55,7 +87,7 @@ def test_svr_moves_only_while_the_point_is_on_an_edge():
 def test_only_ridge_follows_the_outlier():
     X, t = sinc(30, noise=0.1)
     shown = []
-    for t[22] in [1, 2.5, 3.2]:
+    for t[22] in [1, 2.5, 1000]:
         shown.append(lesson("09").numbers("outlier", points=(X, t)).values())
     svr, ridge = zip(*shown)
     assert len(set(svr)) == 1 and ridge[0] < ridge[1] < ridge[2]
@@ -70,15 +102,6 @@ def test_gamma_lowers_the_training_error_most():
     assert min(others) > 21
 
 
-def test_the_motorcycle_readings():
-    X, t = motorcycle()
-    early = X[:, 0] < 14
-    assert (len(t), round(t.std())) == (133, 48)
-    assert t[early].std() < 2 and np.diff(t[~early]).std() > 20
-    held_out = lesson("09").names["held_out"]
-    assert 0 < held_out["ε = 30"] - held_out["our guess"] < 2
-
-
 def test_the_default_penalty_cannot_reach_the_readings():
     X, t = motorcycle()
     default = SVRegressor(Gaussian(0.02))
@@ -86,29 +109,44 @@ def test_the_default_penalty_cannot_reach_the_readings():
     assert np.ptp(default.fit(X, t).predict(X)) < 0.3 * np.ptp(t)
 
 
+def test_the_motorcycle_readings():
+    _, t = motorcycle()
+    assert (len(t), round(t.std())) == (133, 48)
+
+
 def test_exercise_2():
-    model = SVRegressor(epsilon=0.5).fit([[0], [1], [2], [3]], [1, 1, 1, 1.6])
-    assert len(model.support_) == 0 and model.predict([[7]]) == pytest.approx(1.3)
+    for X, t in [([[0], [2]], [1, 4]), ([[0], [2], [1]], [1, 4, 2.7])]:
+        model = SVRegressor(C=10, epsilon=0.5).fit(X, t)
+        assert [*model.dual_coef_, *model.coef_, model.intercept_] == pytest.approx(
+            [-0.5, 0.5, 1, 1.5]
+        )
 
 
 def test_exercise_3():
-    model = SVRegressor(C=0.25, epsilon=0.5).fit([[0], [1], [2]], [1, 2.7, 4])
-    assert list(model.support_) == [0, 2]
-    assert [*model.coef_, model.intercept_] == pytest.approx([0.5, 2.1])
+    model = lesson("09").names["fitted"]
+    free = model.dual_coef_[abs(model.dual_coef_) < 1]
+    mended = lesson("09").names["biases"](model) + 0.2 - np.sign(free) * 0.2
+    assert mended == pytest.approx(model.intercept_, abs=1e-5)
 
 
 def test_exercise_4():
+    held_out = lesson("09").names["held_out"]
+    (error, kept), (wide_error, wide_kept) = held_out(10, 100, 0.02), held_out(30, 100, 0.02)
+    assert held_out(10, 100, 10)[0] > 35
+    assert wide_error < error + 2 and wide_kept < kept / 3
+
+
+def test_with_no_free_vector_the_bias_is_the_middle_of_its_range():
+    model = SVRegressor(C=10, epsilon=2).fit([[0], [2]], [1, 4])
+    assert len(model.support_) == 0 and model.intercept_ == pytest.approx(2.5)
+
+
+def test_exercise_5():
     X, t = sinc(30)
     y, scaled = (SVRegressor(Gaussian(0.1), s, s / 10).fit(X, s * t).predict(X) for s in (1, 50))
     assert scaled == pytest.approx(50 * y, abs=1e-5)
     y, scaled = (DualRidge(Gaussian(0.1)).fit(X, s * t).predict(X) for s in (1, 50))
     assert scaled == pytest.approx(50 * y)
-
-
-def test_exercise_5():
-    X, t = sinc(31)
-    model = SVRegressor(Gaussian(0.1), C=1e-6, epsilon=0).fit(X, t)
-    assert model.predict(X) == pytest.approx(np.median(t), abs=1e-4)
 
 
 def test_a_plot_of_two_features_is_refused():

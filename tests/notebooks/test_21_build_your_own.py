@@ -1,0 +1,170 @@
+"""Lesson 21: the printed solutions are a whole SVM, and the prose is true of it."""
+
+import ast
+import contextlib
+import re
+from functools import partial
+from types import SimpleNamespace
+
+import nbformat
+import numpy as np
+import pytest
+from sklearn.svm import SVC
+
+from lecturelib.datasets import moons
+from tests.lessons import ROOT, code_cells, lesson, run_cell
+
+PATH = ROOT / "notebooks" / "21_build_your_own.ipynb"
+TEXT = "\n".join(c.source for c in nbformat.read(PATH, 4).cells if c.cell_type == "markdown")
+*STEPS, MATCHES, WHOLE = re.findall(r"```python\n(.*?)```", TEXT, re.S)
+PARTS = ["gaussian", "worst_pair", "take_step", "train", "output"]
+
+
+def named(*names):
+    return [lesson("21").names[name] for name in names]
+
+
+@pytest.fixture
+def ours():
+    """The printed machine, run with nothing else in sight."""
+    names = {}
+    exec(WHOLE + MATCHES, names)
+    return SimpleNamespace(**names)
+
+
+def test_the_whole_machine_is_the_five_solutions_and_needs_only_numpy():
+    first, *functions = ast.parse(WHOLE).body
+    whole = {function.name: function for function in functions}
+    assert ast.unparse(first) == "import numpy as np" and WHOLE.count("import") == 1
+    assert len(WHOLE.splitlines()) < 50 and set(whole) == {*PARTS, "fit"}
+    for name, step in zip(PARTS, STEPS, strict=True):
+        (solution,) = ast.parse(step).body
+        assert ast.unparse(solution.body) == ast.unparse(whole[name].body)
+
+
+@pytest.mark.parametrize(("C", "gamma"), [(0.1, 1), (1, 1), (100, 1), (1, 100)])
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_it_agrees_with_scikit_learn(ours, C, gamma, seed):
+    (X, t), (Z, _) = moons(61, noise=0.3, seed=seed), moons(200, noise=0.3, seed=99)
+    X[1] = X[0]  # a point in both classes has no curvature
+    kernel = partial(ours.gaussian, gamma=gamma)
+    y = ours.output(kernel, X, *ours.fit(kernel, X, t, C), Z)
+    assert y == pytest.approx(
+        SVC(gamma=gamma, C=C, tol=1e-8).fit(X, t).decision_function(Z), abs=0.02
+    )
+
+
+def test_it_refuses_other_labels_and_reports_its_cap(ours, capsys):
+    X, t = moons(20)
+    with pytest.raises(ValueError, match="-1 and \\+1"):
+        ours.fit(ours.gaussian, X, (t + 1) // 2, C=1)
+    ours.fit(ours.gaussian, X, t, C=1, max_steps=2)
+    assert "Not finished after 2 steps" in capsys.readouterr().out
+
+
+def test_a_student_who_pastes_every_solution_gets_the_stored_results():
+    solutions, names, said = iter([*STEPS, MATCHES]), {}, ""
+    with contextlib.chdir(PATH.parent):
+        for cell in code_cells(PATH):
+            if "your-turn" in cell.metadata.get("tags", []):
+                cell.source = next(solutions) + cell.source.splitlines()[-1]
+            if "Panel(" in cell.source:
+                cell.source = cell.source.partition("\nPanel(")[0]
+            said += run_cell(cell, names)[0]
+    readings, outputs = named("readings", "outputs")
+    assert said.count("✓ Right") == 6
+    assert all(np.array_equal(names["readings"][k], readings[k]) for k in readings)
+    assert np.array(names["outputs"]) == pytest.approx(np.array(outputs))
+
+
+def test_the_twelve_points(ours):
+    K, t = named("K_line", "t_line")
+    runs = [ours.train(K, t, 1, steps) for steps in range(14)]
+    beta, b, _ = runs[-1]
+    assert [violation < 0.001 for *_, violation in runs].index(True) == 12
+    assert (runs[1][0][0], round(beta[0], 2), round(b, 2), np.sum(beta != 0)) == (1, 0.32, 0.42, 10)
+    assert list(np.flatnonzero(np.sign(K @ beta + b) != t)) in ([3], [3, 4])
+    beta, b, _ = ours.train(K, t, 1000, 5000)  # with a higher ceiling, the curve does twist
+    assert np.all(np.sign(K @ beta + b) == t)
+
+
+def test_the_residuals_meet_and_go_no_further():
+    gaps = [lesson("21").numbers("first_step", C=C)["rᵢ − rⱼ"] for C in (1, 1.1, 1.6)]
+    assert gaps[0] > 0.1 and gaps[1:] == pytest.approx([0, 0], abs=1e-9)
+
+
+def test_the_moons():
+    shown = lesson("21").numbers("machine", C=100, gamma=100)
+    assert (shown["training errors"], shown["errors on new points"]) == (0, 32)
+    assert np.ptp(named("ours", "library", "scikit"), axis=0).max() < 0.002
+
+
+def test_the_digits(ours):
+    images, digit, readings = named("images", "digit", "readings")
+    assert [np.sum(read != digit[600:]) for read in readings.values()] == [45, 103]
+    known, kernel = images[:600], partial(ours.gaussian, gamma=0.1)
+    fits = [ours.fit(kernel, known, np.where(digit[:600] == n, 1, -1), 10) for n in range(10)]
+    y = np.array([ours.output(kernel, known, *fit, images[600:]) for fit in fits])
+    wrong, unclaimed = y.argmax(axis=0) != digit[600:], y.max(axis=0) < 0
+    assert unclaimed[wrong].mean() == pytest.approx(0.5, abs=0.05)
+    assert unclaimed[~wrong].mean() == pytest.approx(0.04, abs=0.005)
+
+
+def test_no_other_penalty_rescues_the_linear_kernel():
+    read_digits, images, digit = named("read_digits", "images", "digit")
+    assert all(np.sum(read_digits(np.inner, C, images) != digit[600:]) > 90 for C in (0.1, 0.3))
+
+
+def test_the_strings():
+    dna, t, outputs, rule_errors = named("dna", "t_dna", "outputs", "rule_errors")
+    assert len(set(dna)) == 1000 and all(re.fullmatch("[ACGT]{60}", piece) for piece in dna)
+    assert [np.sum(np.sign(y) != t[500:]) for y in outputs] + [rule_errors] == [44, 24, 23, 43]
+    assert np.abs(outputs).max() < 5  # all are in the picture
+    pair_weights, betas = named("pair_weights", "betas")
+    weights = pair_weights(betas[1])
+    assert len(weights) > 900
+    assert sorted(weights, key=lambda word: -abs(weights[word]))[:2] == [(29, "AG"), (31, "GT")]
+
+
+def test_longer_words_help_on_other_splits_and_a_better_penalty_is_not_why(ours):
+    dna, t, matches = named("dna", "t_dna", "matches")
+    K = {length: matches(dna, dna, length) for length in (1, 2, 3)}
+    rule = np.array([1 if p[30:32] == "GT" or p[28:30] == "AG" else -1 for p in dna])
+    errors = []
+    for seed in range(8):
+        known, new = np.random.RandomState(seed).permutation(1000).reshape(2, 500)
+        answers = [rule[new]]
+        for length, C in [(1, 0.01), (1, 0.03), (1, 0.1), (2, 0.1), (3, 0.1)]:
+            beta, b, _ = ours.train(K[length][np.ix_(known, known)], t[known], C, 5000)
+            answers.append(np.sign(K[length][np.ix_(new, known)] @ beta + b))
+        errors.append(np.sum(answers != t[new], axis=1))
+    by_rule, *by_letters, by_two, by_three = np.mean(errors, axis=0)
+    assert by_three < 0.65 * by_rule and 0.7 * by_rule < by_two < by_rule < min(by_letters)
+
+
+def test_the_string_kernel_is_not_homework_1s_spectrum_kernel(ours):
+    assert ours.my_matches(["GATTC"], ["GATCC"], 2) == 2  # the spectrum kernel gives 3
+
+
+@pytest.mark.parametrize(("C", "s", "violation"), [(10, 2, 0), (1, 1, -1)])
+def test_exercise_1(ours, C, s, violation):
+    beta, *rest = ours.train(np.array([[1, 0.5], [0.5, 1]]), np.array([1, -1]), C, 10)
+    assert [*beta, *rest] == [s, -s, 0, violation]
+
+
+def test_exercise_2():
+    read_digits, gaussian, images, digit = named("read_digits", "gaussian", "images", "digit")
+    scrambled = images[:, np.random.RandomState(0).permutation(64)]
+    assert np.sum(read_digits(partial(gaussian, gamma=0.1), 10, scrambled) != digit[600:]) == 45
+
+
+def test_exercise_3():
+    find_junctions, dna, t = named("find_junctions", "dna", "t_dna")
+    shifted = np.array([piece[1:] + piece[:1] for piece in dna[500:][t[500:] > 0]])
+    assert np.mean(find_junctions(2, shifted)[1] < 0) > 0.6
+
+
+def test_exercise_4(ours):
+    X, t = named("X_large", "t")
+    for inputs, C in [(X / X.std(axis=0), 1), (X, 1e-4)]:
+        assert ours.train(inputs @ inputs.T, t, C, 99)[2] < 0.001
