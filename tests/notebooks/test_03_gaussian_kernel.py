@@ -127,7 +127,7 @@ def test_the_two_approximations():
     assert 5 * error("nystrom", 48) < error("fourier", 48)
     for harder in [{"gamma": 50}, {"X": cloud}]:
         assert error("nystrom", 48, **harder) > 2 * error("nystrom", 48)
-        assert error("fourier", 48, **harder) < 1.3 * error("fourier", 48)
+        assert error("fourier", 48, **harder) < 1.1 / np.sqrt(48)  # whatever the data
 
 
 def test_exercise_1():
