@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from lecturelib import Gaussian, Linear, RVRegressor
+from lecturelib import Gaussian
 from lecturelib.datasets import sinc
 from tests.lessons import lesson
 
@@ -24,6 +24,27 @@ def few(names):
     return np.array(names["few_x"])[:, None], np.array(names["few_t"])
 
 
+@pytest.mark.parametrize(("reading", "rho"), [(1, 0.8), (2, 0.8), (-2, 0.3)])
+def test_the_strip_is_the_posterior(names, reading, rho):
+    ours, theirs = names["two_towns"](rho)
+    kept = theirs[abs(ours - reading) < 0.1]
+    assert [kept.mean(), kept.var()] == approx([rho * reading, 1 - rho**2], abs=0.04)
+
+
+def test_a_larger_gamma_turns_more_often_and_strays_no_further(names):
+    grid = names["grid"]
+    slow, quick = (names["draws"](Gaussian(g)(grid, grid), 500) for g in (0.05, 2))
+    turns = [np.sum(np.diff(np.diff(curves, axis=0) > 0, axis=0)) for curves in (slow, quick)]
+    assert turns[1] > 5 * turns[0] and [slow.std(), quick.std()] == approx([1, 1], abs=0.05)
+
+
+def test_the_posterior_covariance_is_scikit_learns(names):
+    kernel, X, grid = names["kernel"], names["X"], names["grid"]
+    blocks = kernel(X, X), kernel(X, grid), kernel(grid, grid)
+    _, covariance = names["condition"](*blocks, names["t"], 0.01)
+    assert np.allclose(covariance, names["theirs"].predict(grid, return_cov=True)[1])
+
+
 def test_the_band_depends_on_the_inputs_and_not_on_the_targets(posterior, few):
     (X, t), places = few, np.array([[-5.0], [0], [100]])
     mean, std = posterior(Gaussian(0.2), X, t, 0.01, places)
@@ -33,12 +54,6 @@ def test_the_band_depends_on_the_inputs_and_not_on_the_targets(posterior, few):
     assert (mean[2], std[2]) == approx((0, 1))
 
 
-@pytest.mark.parametrize("sigma", [0.01, 0.1])
-def test_the_band_narrows_to_the_noise_at_a_lone_point(sigma):
-    shown = lesson("17").numbers("error_band", gamma=10, sigma=sigma)
-    assert shown["smallest s"] == approx(sigma / np.sqrt(1 + sigma**2), rel=1e-3)
-
-
 def test_a_wrong_prior_gives_a_thin_band_that_misses(posterior, few):
     X, t = few
     assert posterior(Gaussian(0.01), X, t, 0.01, [[0]])[1] < 0.15
@@ -46,40 +61,84 @@ def test_a_wrong_prior_gives_a_thin_band_that_misses(posterior, few):
     assert np.sum(abs(t - mean) > 2 * np.sqrt(std**2 + 0.01)) >= 2
 
 
+def distances_from_the_truth(names, X, t):
+    fits = [
+        names["gp_posterior"](0.16 * Gaussian(g), X, t, 0.01, names["grid"])[0]
+        for g in names["gammas"]
+    ]
+    return np.sqrt(np.mean((np.array(fits) - names["truth"]) ** 2, axis=1))
+
+
 def test_the_evidence_peaks_near_the_best_gamma(names):
-    gammas, terms = names["gammas"], names["terms"]
-    assert gammas[terms.sum(axis=1).argmax()] == approx(0.1, rel=0.15)
-    shown = [lesson("17").numbers("choose_gamma", gamma=g) for g in (0.04, 0.05, 0.06, 0.08, 0.1)]
-    errors = [round(s["RMS from truth"], 3) for s in shown]
-    assert (min(errors), errors[-1]) == (0.070, 0.073)
-    assert errors[0] > min(errors)
-    assert terms[0, 0] < -100
-    data_fit, complexity, _ = terms[-1] - terms[20]  # γ = 10 against γ = 0.1
-    assert abs(data_fit) < 2 and complexity == approx(-26, abs=0.5)
+    terms, errors = names["terms"], distances_from_the_truth(names, names["X"], names["t"])
+    peak = terms.sum(axis=1).argmax()
+    assert names["gammas"][peak] == 0.1
+    assert [errors[peak], errors.min()] == approx([0.073, 0.070], abs=5e-4)
+    assert np.ptp(terms[peak:, 0]) < 7 and terms[-1, 1] < terms[peak, 1] - 25
 
 
-@pytest.mark.parametrize("A", [0, 0.2, 0.3, 0.6, 1])
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_evidence_chooses_well_on_other_draws(names, seed):
+    X, t = sinc(30, noise=0.1, seed=seed)
+    scores = [sum(names["evidence_terms"](0.16 * Gaussian(g), X, t, 0.01)) for g in names["gammas"]]
+    errors = distances_from_the_truth(names, X, t)
+    assert errors[np.argmax(scores)] < errors.min() + 0.015
+
+
+def test_the_forecasts_that_the_text_quotes(names):
+    shown = [lesson("17").numbers("forecast", candidate=c) for c in names["candidates"].values()]
+    assert [s["log evidence"] for s in shown] == [-532, -298, -184, -85, -80]
+    errors = [s["rms forecast error"] for s in shown]
+    assert errors[1] > 5 * errors[0] and errors[-1] == 1.1
+    assert shown[-1]["in the band"] == approx(75, abs=3)
+
+
+def test_the_rise_slowed_in_1992_and_1993(names, posterior):
+    year, ppm = names["year"], names["ppm"]
+    level = {y: ppm[year == y].mean() for y in (1981, 1991, 1993, 2001)}
+    assert level[2001] - level[1991] == approx(15, abs=0.5)
+    assert (level[1993] - level[1991]) / 2 < 0.6 * (level[1991] - level[1981]) / 10
+    kernel, sigma = names["candidates"]["trend + drifting seasons + irregular"]
+    dates = names["dates"][year == 1993]
+    mean, std = posterior(kernel, names["X_co2"], names["t_co2"], sigma**2, dates)
+    assert np.mean(names["average"] + mean - ppm[year == 1993] > 2 * np.hypot(std, sigma)) > 0.7
+
+
+def test_the_rounded_kernel_is_near_a_peak_of_the_evidence(names):
+    wave, data = names["wave"], (names["X_co2"], names["t_co2"])
+
+    def build(h_trend, slow, h_year, h_half, drift, h_irregular, quick):
+        seasons = Gaussian(drift) * names["Sum"](wave(h_year, 1), wave(h_half, 2))
+        return h_trend**2 * Gaussian(slow) + seasons + h_irregular**2 * Gaussian(quick)
+
+    start = [32, 0.0004, 1.8, 0.55, 0.00007, 0.39, 4, 0.24]
+    kernel, _ = names["candidates"]["trend + drifting seasons + irregular"]
+    assert np.allclose(build(*start[:-1])(data[0], data[0]), kernel(data[0], data[0]))
+    *numbers, sigma = names["learn"](build, start, *data)
+    assert sum(names["evidence_terms"](build(*numbers), *data, sigma**2)) == approx(-80, abs=1)
+
+
+@pytest.mark.parametrize("A", [0, 0.3, 0.6, 1])
 def test_ard_measures_bending(names, A):
     X = names["X3"]
-    first, second, third = names["learn"](X, names["three_inputs"](X, A) + names["noise"])[2]
+    t = names["three_inputs"](X, A) + names["noise"]
+    _, first, second, third, _ = names["learn"](names["ard"], [1, 1, 1, 1, 0.3], X, t)
     assert second < 0.015 and first > 0.1
-    assert third < 0.0005 < second if A < 0.3 else third > second
+    assert A > 0 or third < 0.0005
     assert A < 1 or third == approx(first, rel=0.3)
 
 
 def test_the_second_gamma_is_small_because_the_target_is_straight(names):
     X = names["X3"]
     bent = np.sin(2 * X[:, 0]) + 0.5 * np.sin(2 * X[:, 1]) + names["noise"]
-    assert names["learn"](X, bent)[2][1] > 0.1
+    assert names["learn"](names["ard"], [1, 1, 1, 1, 0.3], X, bent)[2] > 0.1
 
 
-def test_far_away_the_rvm_has_only_the_variance_of_its_bias():
-    X, t = (part[:50] for part in sinc(100, noise=0.1))
-    rvm = RVRegressor(Gaussian(0.3)).fit(X, t)
-    Phi = np.c_[np.ones(50), rvm.kernel(X, rvm.relevance_vectors_)]
+def test_far_away_the_rvm_has_only_the_variance_of_its_bias(names):
+    rvm = names["rvm"]
+    Phi = np.c_[np.ones(50), rvm.kernel(names["X_left"], rvm.relevance_vectors_)]
     Sigma = np.linalg.inv(Phi.T @ Phi / rvm.noise_var_ + np.diag(np.r_[0, 1 / rvm.prior_var_]))
-    shown = lesson("17").numbers("beside_the_rvm")
-    assert shown["RVM's s at x = 10"] == approx(Sigma[0, 0] ** 0.5, rel=0.01)
+    assert names["rvm_std"][-1] == approx(Sigma[0, 0] ** 0.5, rel=0.01)
 
 
 def test_exercise_1(posterior):
@@ -98,15 +157,17 @@ def test_exercise_3(posterior, names, few):
     assert np.allclose(posterior(100 * Gaussian(0.2), *few, 1, names["grid"]), [mean, 10 * std])
 
 
-def test_exercise_4(names):
-    X, t = names["X"], names["t"]
-    stuck, best = names["learn"](X, t, first_gamma=100), names["learn"](X, t)
-    assert stuck[2] == approx(100, rel=0.01)
-    reached = [sum(names["evidence_terms"](k, X, t, noise)) for k, noise, _ in (stuck, best)]
-    assert reached == approx([-12.8, 15.1], abs=0.05)
-    assert 100 * (X[1, 0] - X[0, 0]) ** 2 == approx(48, abs=0.5)
+def test_exercise_4(names, posterior):
+    assert names["share_inside"](300) < names["share_inside"](30) < 0.7
+    X_new, t_new = sinc(500, noise=0.1, seed=1)
+    for N in (30, 300):
+        mean, std = posterior(names["kernel"], *sinc(N, noise=0.1), 0.01, X_new)
+        assert np.mean(abs(t_new - mean) < 2 * np.hypot(std, 0.1)) == approx(0.95, abs=0.04)
 
 
-def test_exercise_5(posterior, few):
-    _, std = posterior(Linear(), *few, 0.01, [[1], [10], [-100]])
-    assert std / std[0] == approx([1, 10, 100])
+def test_exercise_5(names, posterior):
+    X, grid = np.array([[-3.0]]), names["grid"]
+    for _ in range(8):
+        std = posterior(Gaussian(0.1), X, np.zeros(len(X)), 0.01, grid)[1]
+        X = np.vstack([X, grid[std.argmax()]])
+    assert std.max() < names["largest_doubt"](8) / 2

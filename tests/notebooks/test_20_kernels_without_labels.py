@@ -1,0 +1,134 @@
+"""What the prose of lesson 20 says about settings that no cell shows."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.svm import OneClassSVM
+
+from lecturelib import Gaussian, Linear, Polynomial
+from lecturelib.datasets import ring
+from tests.lessons import lesson
+
+
+@pytest.fixture
+def names():
+    return lesson("20").names
+
+
+def test_centring_the_gram_matrix_centres_the_features(names):
+    X = names["X_long"] + 3
+    centred = X - X.mean(axis=0)
+    assert np.allclose(names["centre_gram"](X @ X.T), centred @ centred.T)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_only_a_middling_gamma_separates_the_core_from_the_ring(names, seed):
+    X, group = ring(120, noise=0.12, seed=seed)
+    X, core = (X * np.where(group > 0, 0.4, 1)[:, None])[seed:], group[seed:] > 0
+
+    def first_score(gamma):
+        return names["kernel_pca"](names["centre_gram"](Gaussian(gamma)(X, X)), 1)[:, 0]
+
+    def separates(y):
+        return y[core].min() > y[~core].max() or y[core].max() < y[~core].min()
+
+    assert [separates(first_score(gamma)) for gamma in (0.1, 2, 300)] == [False, True, False]
+    assert core[abs(first_score(300)).argmax()]
+    K = Gaussian(2)(X, X)
+    assert K[core][:, core].mean() > 0.8 and K[core][:, ~core].mean() < 0.03
+
+
+@pytest.mark.parametrize("gamma", [0.1, 1, 30])
+@pytest.mark.parametrize("nu", [0.01, 0.1, 0.8])
+def test_the_fence_is_scikit_learns_and_nu_lies_between_the_two_shares(names, gamma, nu):
+    X, new = names["healthy"][1:], names["new_healthy"][:200]
+    a, y = names["one_class"](Gaussian(gamma), X, nu)
+    assert np.mean(y(X) < -1e-5) <= nu <= np.mean(a > 1e-7) and a.sum() == approx(1)
+    theirs = OneClassSVM(gamma=gamma, nu=nu, tol=1e-8).fit(X).decision_function(new)
+    assert y(new) == approx(theirs / (nu * len(X)), abs=1e-4)
+
+
+def test_at_nu_1_the_weights_are_equal(names):
+    assert names["one_class"](Gaussian(1), names["healthy"], 1)[0] == approx(1 / 200)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_false_alarms_climb_beyond_gamma_1(names, seed):
+    X = names["pump"](200, seed)
+    fences = [names["one_class"](Gaussian(gamma), X, 0.1)[1] for gamma in (0.3, 1, 5, 30)]
+    loose, chosen, tight, tightest = (np.mean(y(names["new_healthy"]) < 0) for y in fences)
+    assert chosen < loose + 0.03 and chosen < tight < tightest
+    assert tightest == approx(0.4, abs=0.03 if seed == 0 else 0.08)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_only_the_kernel_catches_most_faults_and_it_misses_some_under_the_hump(names, seed):
+    alarms = names["three_alarms"](names["pump"](200, seed)).values()
+    limits, ellipse, svm = (np.mean(y(names["faulty"]) < 0) for y in alarms)
+    assert max(limits, ellipse) < 0.5 and svm > 0.98
+    assert [np.mean(y(names["new_healthy"]) < 0) for y in alarms] == approx([0.12] * 3, abs=0.04)
+    quiet = names["pump"](2000, 98, extra_vibration=-0.8)
+    missed = quiet[list(alarms)[-1](quiet) >= 0]
+    assert len(missed) / len(quiet) == approx(1 / 6, abs=0.01 if seed == 0 else 0.1)
+    assert np.mean(abs(missed[:, 0]) < 1) > 0.6
+
+
+def test_the_test_sees_the_split_only_with_narrow_bumps():
+    def p(**settings):
+        return lesson("20").numbers("two_samples", **settings)["p-value"]
+
+    assert p() == 0.005 and p(split=0) > 0.2 and p(gamma=0.01) > 0.2
+
+
+def test_the_table_of_differences_found(names):
+    same, different = names["found"].values()
+    assert all(2 <= count <= 8 for count in same)
+    assert different[3] > 90 and different[2] < 10
+
+
+def test_trying_many_gammas_finds_too_many_differences(names):
+    def smallest_p(X, first):
+        grams = (Gaussian(gamma)(X, X) for gamma in (0.01, 1, 100))
+        return min(names["permutation_test"](names["mmd_squared"], K, first, 39)[2] for K in grams)
+
+    found = [smallest_p(*names["two_batches"](0, seed, n=15)) <= 0.05 for seed in range(200)]
+    assert np.mean(found) > 0.08
+
+
+def test_the_excess_of_one_source(names):
+    batches = [names["two_batches"](0, seed, n=10) for seed in range(1000)]
+    values = [names["mmd_squared"](Gaussian(1)(X, X), first) for X, first in batches]
+    assert np.mean(values) == approx(2 * (1 - 5**-0.5) / 10, rel=0.08)  # k averages 1/√5
+
+
+def test_exercise_1(names):
+    scores = names["kernel_pca"](names["centre_gram"](np.array([[1, 0.3], [0.3, 1]])), 1)
+    assert sorted(scores[:, 0]) == approx([-(0.35**0.5), 0.35**0.5])
+
+
+def test_exercise_2(names):
+    a, y = names["one_class"](Gaussian(1e4), np.arange(10.0)[:, None], 0.3)
+    assert a == approx(0.1) and y([[0.5], [3]]) == approx([-0.1, 0], abs=1e-9)
+
+
+def test_exercise_3(names):
+    X, first = names["sizes"], names["is_old"]
+    means, squares = (np.mean(X[first] ** p) - np.mean(X[~first] ** p) for p in (1, 2))
+    found = [names["mmd_squared"](k(X, X), first) for k in (Linear(), Polynomial(2))]
+    assert found == approx([means**2, 2 * means**2 + squares**2])
+    old, new = np.split(names["two_batches"](0.95, 0, n=100_000)[0], 2)
+    gaps = [abs(np.mean(old**p) - np.mean(new**p)) for p in (1, 2, 3, 4)]
+    assert max(gaps[:3]) < 0.05 and gaps[3] > 1
+
+
+def test_exercise_4(names):
+    assert names["alarm_rates"](100)[0] > 0.5
+    train, new, broken = (names[name] * [100, 1] for name in ("healthy", "new_healthy", "faulty"))
+    spread = train.std(axis=0)
+    _, y = names["one_class"](Gaussian(1), train / spread, 0.1)
+    assert np.mean(y(new / spread) < 0) < 0.16 and np.mean(y(broken / spread) < 0) > 0.98
+
+
+def test_exercise_5(names):
+    dream = (names["birds"]["island"] == "Dream").to_numpy()
+    assert names["permutation_test"](names["mmd_squared"], names["K_birds"], dream)[2] > 0.3
