@@ -5,11 +5,14 @@ import re
 import nbformat
 import numpy as np
 import pytest
+from scipy.signal import find_peaks
 
-from lecturelib import Polynomial, SVClassifier, solve_sbl
+from lecturelib import Gaussian, Polynomial, SVClassifier, solve_sbl
+from lecturelib.datasets import blobs
+from lecturelib.datasets.arrays import array_snapshots
 from lecturelib.features import count_polynomial_features
 from lecturelib_tools.cells import cell_role
-from tests.lessons import NOTEBOOKS, lesson
+from tests.lessons import NOTEBOOKS, lesson, name_of
 
 CELLS = nbformat.read(NOTEBOOKS[18], as_version=4).cells
 
@@ -43,14 +46,38 @@ def test_kernels():
     assert {shown("sum_of_bumps", lam=x)["terms that are not zero"] for x in (0.01, 100)} == {12}
 
 
-@pytest.mark.parametrize("distance", [0, 0.5, 1, 2.25, 3])
-def test_the_multiplier_or_the_constraint_is_zero(distance):
-    numbers = shown("constrained", distance=distance)
-    assert (numbers["λ"] > 0, numbers["g"] > 0) == (distance > 1, distance < 1)
+def test_the_lift_ends_with_no_errors():
+    assert [shown("lifted", h=h)["errors"] for h in (0, 1)] == [18, 0]
+
+
+def test_the_widest_line_beats_most_and_not_all():
+    names, beaten = lesson("18").names, []
+    for seed in range(1, 5):
+        X, t = blobs(10, noise=0.5, seed=seed)
+        lines = names["widest_and_others"](SVClassifier(C=np.inf).fit(X, t), X, t)
+        errors = names["percent_wrong"](lines, names["X_new"], names["t_new"])
+        beaten.append(np.mean(errors[0] < errors[1:]))
+    assert 0.5 < min(beaten) < 1
+
+
+def test_the_landscape_has_eight_bumps():
+    X, t = (lesson("18").names[name] for name in ("X_few", "t_few"))
+    model = SVClassifier(Gaussian(1.5), C=10).fit(X, t)
+    assert len(model.support_) == 8 and min(t * model.decision_function(X)) > 0.999
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_only_sbl_parts_sources_six_degrees_apart(seed):
+    A, angles = (lesson("18").names[name] for name in ("A", "angles"))
+    Y = array_snapshots([0, 6], snapshots=20, noise=0.3, sensors=10, seed=seed)
+    variances = solve_sbl(A, Y, noise_var=0.3**2, tol=0.01).prior_var
+    assert angles[find_peaks(variances, height=0.2)[0]] == pytest.approx([0, 6], abs=1)
+    assert len(find_peaks(np.mean(abs(A.conj().T @ Y / 10) ** 2, axis=1), height=0.5)[0]) == 1
 
 
 def test_margins():
-    angle, shift = lesson("18").panels[6].controls.values()
+    (panel,) = [panel for panel in lesson("18").panels if name_of(panel) == "any_line"]
+    angle, shift = panel.controls.values()
     X, t = (lesson("18").names[name] for name in ("X_apart", "t_apart"))
     turns = np.radians(angle.values)
     along = X @ [np.cos(turns), np.sin(turns)]

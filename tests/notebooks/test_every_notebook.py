@@ -40,7 +40,7 @@ def test_stored_cleanly(path):
         is_folded = cell.metadata.get("jupyter", {}).get("source_hidden")
         assert len(cell.source.splitlines()) <= (40 if is_folded else 25), cell.source
         assert cell.source.startswith("# ") or not is_folded, "JupyterLab shows the first line"
-    assert len(raw) < 1_000_000
+    assert len(raw) < (1_250_000 if "lecture" in path.stem else 1_000_000)  # it has 21 pictures
 
 
 @every_notebook
