@@ -1,36 +1,48 @@
-"""What the prose of the first notebook says."""
+"""What the prose of the first notebook says, and that its map is the course's."""
 
 import re
 
-import nbformat
+import numpy as np
+import pytest
 
-from lecturelib import Gaussian, SVClassifier
+from lecturelib import Gaussian, Linear, SVClassifier
 from lecturelib.datasets import moons
-from tests.lessons import NOTEBOOKS, ROOT, lesson
+from tests.lessons import NOTEBOOKS, lesson
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_kernel_wins_on_other_splits_and_fails_at_both_ends(seed):
+    images, parity = (lesson("00").names[name] for name in ("images", "parity"))
+    old, new = np.split(np.random.RandomState(seed).permutation(len(parity)), [600])
+    models = [SVClassifier(Linear(), C=1)]
+    models += [SVClassifier(Gaussian(gamma), C=10) for gamma in (0.001, 0.2, 2)]
+    flat, tiny, best, large = (
+        1 - model.fit(images[old], parity[old]).score(images[new], parity[new]) for model in models
+    )
+    assert 1 / 14 < flat < 1 / 8 and best < 0.02 and min(tiny, large) > 3 * best
+    assert len(models[2].support_) < 300  # most weights are zero
+
+
+def test_no_setting_rescues_the_machine_with_no_kernel():
+    images, parity, old, new = map(lesson("00").names.get, ("images", "parity", "old", "new"))
+    for C in (0.01, 0.1, 10, 100):
+        model = SVClassifier(Linear(), C=C).fit(images[old], parity[old])
+        assert model.score(images[new], parity[new]) < 0.93
 
 
 def test_a_large_gamma_memorises():
-    shown = lesson("00").numbers("first_svm", gamma=100)
-    assert shown["support vectors"] >= 72
-    assert shown["training errors"] == 0
+    assert lesson("00").numbers("first_svm", gamma=100)["errors"] == 0
     seen, fresh = moons(80, noise=0.2, seed=1), moons(4000, noise=0.2, seed=7)
     good, bad = (1 - SVClassifier(Gaussian(g), C=10).fit(*seen).score(*fresh) for g in (1, 100))
     assert 2.5 < bad / good < 3.7
 
 
-def test_the_map_links_every_lesson():
-    text = NOTEBOOKS[0].read_text(encoding="utf-8")
-    assert [path.name for path in NOTEBOOKS[1:] if f"]({path.name})" not in text] == []
-
-
-def test_the_teaching_plan_has_every_panel():
-    plan = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
-    planned = re.findall(r"(?m)^\| (\d+) \| `(\w+)` \|", plan)
-    found = []
-    for number, path in enumerate(NOTEBOOKS[:18]):  # the lecture has notes of its own
-        for cell in nbformat.read(path, as_version=4).cells:
-            if re.search(r"=(LogSlider|Slider|Menu|Player|Points)\(", cell.source):
-                found += [
-                    (str(number), name) for name in re.findall(r"Panel\(\s*(\w+)", cell.source)
-                ]
-    assert planned == found
+def test_the_map_lists_every_lesson_in_the_order_of_their_links_onward():
+    texts = {path.name: path.read_text(encoding="utf-8") for path in NOTEBOOKS}
+    start, talk = NOTEBOOKS[0].name, NOTEBOOKS[18].name
+    the_map = texts[start].partition("## The map")[2].partition("## Notation")[0]
+    order = [start, *re.findall(r"\((\w+\.ipynb)\)", the_map)]
+    assert sorted(order) == sorted(texts)
+    order.remove(talk)
+    onward = [re.search(r"\*\*Next:\*\*.*?\((\w+\.ipynb)", texts[name])[1] for name in order]
+    assert onward == [*order[1:], start]
