@@ -1,150 +1,191 @@
 """What the prose of lesson 12 says about settings that no cell shows."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from lecturelib import (
-    Gaussian,
-    NarrowKernelWarning,
-    RVClassifier,
-    RVRegressor,
-    SVClassifier,
-    SVRegressor,
-)
-from lecturelib.datasets import ripley, sinc
-from lecturelib.rvm import fit_rvm, rvm_prediction, with_bias
-from lecturelib.sbl import fit_by_em, mean_and_covariance, solve_sbl
+from lecturelib import Gaussian, RVClassifier, RVRegressor, SVRegressor
+from lecturelib.datasets import sinc
+from lecturelib.rvm import fit_rvm, laplace_step, rvm_prediction, with_bias
+from lecturelib.sbl import log_marginal, mean_and_covariance, solve_sbl
 from tests.lessons import lesson
 
 
-@pytest.mark.parametrize("N, noise, counts", [(100, 0.1, (37, 4)), (200, 0.1, (67, 5))])
-def test_only_svr_keeps_more_as_the_data_grow(N, noise, counts):
-    models = SVRegressor(Gaussian(0.1)), RVRegressor(Gaussian(0.1))
-    assert tuple(len(model.fit(*sinc(N, noise)).dual_coef_) for model in models) == counts
+@pytest.fixture
+def its():
+    return SimpleNamespace(**lesson("12").names)
 
 
-def test_wide_kernels_have_about_a_dozen_directions():
-    sizes = np.linalg.svd(lesson("12").names["K"], compute_uv=False)
-    assert 10 <= np.sum(sizes > 1e-3 * sizes[0]) <= 14
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("N", [99, 300])
+def test_only_svr_keeps_more_as_the_data_grow(its, N, seed):
+    svr, rvm = (model(its.kernel).fit(*sinc(N, 0.1, seed)) for model in (SVRegressor, RVRegressor))
+    assert 0.25 < len(svr.support_) / N < 0.42 and len(rvm.relevance_) <= 7
 
 
-def test_the_twins_act_as_one_bump_and_the_bias_makes_the_troughs():
-    kernel, (grid, _) = Gaussian(0.1), sinc(400, noise=0)
-    model = RVRegressor(kernel).fit(*sinc())
-    centres, w = model.relevance_vectors_, model.dual_coef_
-    assert centres[:, 0] == pytest.approx([-8, -0.1, 0.1, 8], abs=0.03)
-    assert [*w, model.intercept_] == pytest.approx([0.84, 0.19, 1.46, 0.79, -0.67], abs=0.01)
-    twins, total = slice(1, 3), w[1:3].sum()
-    one = total * kernel(grid, [w[twins] @ centres[twins] / total])[:, 0]
-    assert kernel(grid, centres[twins]) @ w[twins] == pytest.approx(one, abs=0.002)
+def test_each_gain_is_the_rise_in_the_log_evidence(its):
+    evidences = [
+        log_marginal(with_bias(its.K), its.t, np.r_[100, v], 0.01) for v, *_ in its.history
+    ]
+    gains = [gain.max() for *_, gain in its.history]
+    assert np.diff(evidences) == pytest.approx(gains[:-1], abs=1e-5)
+    assert its.move(np.ones(1), np.array([3]), np.zeros(1))[1] == pytest.approx(2.9, abs=0.01)
 
 
-def test_noise_and_width():
-    assert len(SVRegressor(Gaussian(0.1)).fit(*sinc(100, 0.3)).support_) == 81
-    assert lesson("12").numbers("side_by_side", noise=0.3)["RVM's RMS residual"] == 0.292
-    wide, right, narrow = (lesson("12").numbers("side_by_side", gamma=g) for g in (0.01, 0.1, 3))
-    assert wide["SVR's RMS error"] > 1.5 * right["SVR's RMS error"]
-    for name in ("SVR's RMS error", "RVM's RMS error"):
-        assert narrow[name] > 1.5 * right[name]
-    weights = RVRegressor(Gaussian(0.01)).fit(*sinc()).dual_coef_
-    assert len(weights) == 14 and abs(weights).max() > 1e6
+def test_the_second_column_goes_once_those_at_8_are_in(its):
+    kept = [set(its.X[v > 0, 0].round()) for v, *_ in its.history]
+    assert kept[2] - kept[1] == {-9} and kept[5] - kept[6] == {-9} and {-8, 8} < kept[5]
 
 
-def test_error_bars_shrink_beyond_the_data():
-    (X, t), (grid, truth) = sinc(), sinc(400, noise=0)
-    model = RVRegressor(Gaussian(1.5)).fit(X[:50], t[:50])
-    mean, std = model.predict(grid, return_std=True)
-    assert grid[std.argmax(), 0] == pytest.approx(model.relevance_vectors_.max(), abs=0.3)
-    assert np.max(abs(truth - mean) / std) > 4
-    shown = lesson("12").numbers("error_bars")
-    assert shown["std at x = 10"] < 0.6 * shown["largest std of the curve"]
-
-    mean, std = RVRegressor(Gaussian(0.1)).fit(X[:50], t[:50]).predict(grid, return_std=True)
-    assert std[-1] > std[:200].max() and std[-1] == pytest.approx(std[-20], rel=0.01)
-    assert np.max(abs(truth - mean) / std) > 2
+def test_the_neighbours_act_as_one_bump(its):
+    centres, w = its.rvm.relevance_vectors_[1:3], its.rvm.dual_coef_[1:3]
+    one = w.sum() * its.kernel(its.grid, [w @ centres / w.sum()])[:, 0]
+    assert w.min() > 0 and its.kernel(its.grid, centres) @ w == pytest.approx(one, abs=0.002)
 
 
-@pytest.mark.parametrize("gamma", [0.1, 1.5])
-def test_far_away_only_the_variance_of_the_bias_is_left(gamma):
-    X, t = (values[:50] for values in sinc())
-    model = RVRegressor(Gaussian(gamma)).fit(X, t)
+def test_fresh_noise_gives_other_vectors(its):
+    chosen = [RVRegressor(its.kernel).fit(*sinc(seed=seed)).relevance_ for seed in range(5)]
+    assert len(set(map(tuple, chosen))) == 5
+
+
+def test_the_contest(its):
+    for svr, rvm in (its.contests["Gaussian noise"], its.contest(0, seeds=range(30, 60))):
+        assert 18 <= np.sum(np.less(rvm, svr)) <= 22
+        assert 0.9 < np.mean(rvm) / np.mean(svr) < 1
+    svr, rvm = its.contests["and five outliers"]
+    assert np.all(np.less(svr, rvm)) and max(rvm) < 0.12  # all are in the picture
+    assert its.repeated[1, 0] < its.repeated[0, 0]  # at the first picture's own settings
+
+
+def test_an_outlier_pulls_the_rvm_harder_as_it_leaves(its):
+    def pull(model):
+        sets = [(its.X, its.t + far * (np.arange(100) == 50)) for far in (1, 2)]
+        return np.ptp([model.fit(*data).predict([[0]]) for data in sets])
+
+    assert pull(SVRegressor(its.kernel)) < 1e-3 and pull(RVRegressor(its.kernel)) > 0.02
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_far_away_only_the_doubt_about_the_bias_is_left(its, seed):
+    X, t = (values[:50] for values in sinc(seed=seed))
+    model = RVRegressor(Gaussian(1)).fit(X, t)
+    mean, std = model.predict(its.grid, return_std=True)
+    doubt = np.sqrt(std**2 - model.noise_var_)
     Phi = with_bias(model.kernel_(X, model.relevance_vectors_))
     _, Sigma = mean_and_covariance(Phi, t, np.r_[np.inf, model.prior_var_], model.noise_var_)
-    far = lesson("12").numbers("error_bars", gamma=gamma)["std at x = 10"]
-    assert far == pytest.approx(np.sqrt(Sigma[0, 0]), rel=0.01)
-    correlations = Sigma[0] / np.sqrt(Sigma[0, 0] * Sigma.diagonal())
-    assert (correlations.min() < -0.9) == (gamma == 0.1)  # wide bumps trade against the bias
+    assert doubt[-1] == pytest.approx(np.sqrt(Sigma[0, 0]))
+    assert doubt[-1] < min(0.6 * doubt.max(), 1.1 * doubt[:100].mean())
+    assert abs(model.relevance_vectors_ - its.grid[doubt.argmax()]).min() < 0.5
+    assert np.max(abs(its.truth - mean) / std) > 4
 
 
-def test_relevance_vectors_are_seldom_near_the_boundary():
-    X_all, t_all, _, _ = ripley()
-    points, relevance, support, explained = [], [], [], []
+def test_coverage_on_other_seeds(its):
+    targets, curve = np.mean([its.coverage(seed) for seed in range(30, 60)], axis=0)
+    assert targets == pytest.approx(0.95, abs=0.015) and curve == pytest.approx(0.85, abs=0.04)
+
+
+def test_the_doubt_is_right_only_if_the_bumps_are_given(its):
+    truth, given, chosen = its.rvm.predict(its.X), [], []
+    for seed in range(40):
+        t = truth + np.random.RandomState(seed).normal(0, 0.1, 100)
+        model = RVRegressor(its.kernel).fit(its.X, t)
+        for covered, m in [(given, its.rvm), (chosen, model)]:
+            Phi = with_bias(its.K[:, m.relevance_])
+            mu, Sigma = mean_and_covariance(Phi, t, np.r_[np.inf, m._prior_var], 0.01)
+            mean, variance = rvm_prediction(Phi, mu, Sigma, 0)
+            covered.append(abs(mean - truth) < 2 * np.sqrt(variance))
+    assert np.mean(given) > 0.93 and np.mean(chosen) < np.mean(given) - 0.04
+
+
+def test_with_few_points_predict_widens_the_band(its):
+    plain, widened = [], []
+    for seed in range(20):
+        model = RVRegressor(its.kernel).fit(*sinc(15, 0.1, seed))
+        mean, std = model.predict(its.grid, return_std=True)
+        misses = abs(sinc(200, 0.1, 1000 + seed)[1] - mean) / std
+        widened.append(misses < 2)
+        plain.append(misses * np.sqrt(model._scale()) < 2)
+    assert np.mean(plain) < 0.88 and np.mean(widened) > 0.92
+
+
+def test_the_table_of_losses():
+    ty = np.array([3, 0, -3])
+    assert expit(ty).round(2).tolist() == [0.95, 0.5, 0.05]
+    assert np.log1p(np.exp(-ty)).round(2).tolist() == [0.05, 0.69, 3.05]
+
+
+@pytest.mark.parametrize("start", [0, 4, 30])
+def test_laplaces_approximation_improves_with_more_points(its, start):
+    def misfit(n):
+        x, t, w = its.x_line[start:][:n], its.t_line[start:][:n], np.linspace(-12, 20, 3201)
+        E = np.log1p(np.exp(-np.outer(w, t * x))).sum(axis=1) + w**2 / 18
+        mu, curvature = w[E.argmin()], its.curvature(w[E.argmin()], x, t, 9)
+        assert curvature == pytest.approx(np.diff(E, 2)[E.argmin() - 1] / 0.01**2, rel=1e-3)
+        assert 1 / curvature == pytest.approx(laplace_step(x[:, None], t, [9], [mu])[1][0, 0])
+        true, gaussian = np.exp(E.min() - E), np.exp(-curvature * (w - mu) ** 2 / 2)
+        assert gaussian.sum() / true.sum() == pytest.approx(1, abs=0.1)
+        return abs(true - gaussian).sum() / true.sum()
+
+    assert misfit(70) < 0.7 * misfit(8) and misfit(70) < misfit(4)
+
+
+def test_only_the_svm_can_be_trained_on_its_vectors_alone():
+    whole, rings = (lesson("12").numbers("two_machines", rings_only=r) for r in (False, True))
+    assert rings["SVM's errors"] == whole["SVM's errors"]
+    assert rings["RVM's errors"] > 4 * whole["RVM's errors"]
+
+
+def test_relevance_vectors_are_seldom_near_the_boundary(its):
+    near, relevance, explained, errors = [], [], [], []
     for seed in range(25):
         rows = np.random.RandomState(seed).permutation(250)[:100]
-        X, t = X_all[rows], t_all[rows]
+        X, t = its.X_train[rows], its.t_train[rows]
         model = RVClassifier(Gaussian(4)).fit(X, t)
-        near = abs(expit(model.decision_function(X)) - 0.5) < 0.4
-        points.extend(near)
-        relevance.extend(near[model.relevance_])
-        support.extend(near[SVClassifier(Gaussian(4)).fit(X, t).support_])
-        explained.extend(np.corrcoef(t, Gaussian(4)(X, X))[0, 1:] ** 2)
-    assert [np.mean(points), np.mean(relevance)] == pytest.approx([0.37, 0.09], abs=0.015)
-    assert np.mean(support) > 0.6
-    explained, points = np.array(explained), np.array(points)
-    assert explained[points].mean() < 0.6 * explained[~points].mean()
+        near.append(abs(expit(model.decision_function(X)) - 0.5) < 0.4)
+        relevance.extend(near[-1][model.relevance_])
+        explained.append(np.corrcoef(t, Gaussian(4)(X, X))[0, 1:] ** 2)
+        errors.append(1 - model.score(its.X_test, its.t_test))
+    near, explained = np.array(near), np.array(explained)
+    assert np.mean(relevance) < near.mean() / 3
+    assert explained[near].mean() < 0.6 * explained[~near].mean()
+    assert np.std(errors) == pytest.approx(0.01, abs=0.003)
 
 
-def test_the_heaviest_relevance_vectors_are_isolated_and_ignore_C():
-    names = lesson("12").names
-    X, t = names["X_train"][names["some"]], names["t_train"][names["some"]]
-    model = RVClassifier(Gaussian(4)).fit(X, t)
-    heaviest = model.relevance_[np.argsort(abs(model.dual_coef_))[-2:]]
-    to_nearest = np.sort(cdist(X, X))[:, 1]
-    assert set(heaviest) <= set(np.argsort(to_nearest)[-4:])
-    assert set(heaviest) == {X[:, 0].argmin(), X[:, 0].argmax()}
-    svm, overfitted = (SVClassifier(Gaussian(4), C=C).fit(X, t) for C in (1, 1000))
-    assert np.isin(model.relevance_, svm.support_).sum() == 3
-    assert overfitted.score(X, t) > svm.score(X, t)
-    mild, harsh = (lesson("12").numbers("two_machines", C=C) for C in (1, 1000))
-    assert (mild["SVM's test error"], harsh["SVM's test error"]) == (10.4, 17.0)
-    assert mild["RVM's test error"] == harsh["RVM's test error"]
+def test_the_gap_that_chance_would_give_in_the_middle_bins(its):
+    for low, high in [(0.1, 0.5), (0.5, 0.9)]:
+        p = its.p[(low < its.p) & (its.p <= high)]
+        assert round(np.sqrt(p @ (1 - p)) / len(p), 2) == 0.03
 
 
-def test_beside_tipping():
-    means = {name: np.mean(runs, axis=0) for name, runs in lesson("12").names["runs"].items()}
-    for problem, most in [("sinc", 0.038), ("Ripley", 0.11)]:
-        (svm_error, svm_count), (error, count) = means[f"{problem} SVM"], means[f"{problem} RVM"]
-        assert error <= most and count < min(8, svm_count / 6)
-        assert error == pytest.approx(svm_error, rel=0.15)
-    assert means["sinc RVM"][0] / means["sinc SVM"][0] == pytest.approx(0.9, abs=0.03)
-    errors = np.array(lesson("12").names["runs"]["Ripley RVM"])[:, 0]
-    assert errors.std() == pytest.approx(0.01, abs=0.003)
+def test_pruning_stops_elsewhere_and_the_kernel_need_not_be_symmetric(its):
+    assert set(its.survivors) != set(its.rvm.relevance_)
+    K = np.tanh(its.X - its.X.T + 0.3)
+    kept, mu, _, _ = fit_rvm(K, its.t)
+    assert np.std(with_bias(K[:, kept]) @ mu - sinc(noise=0)[1]) < 0.06
 
 
-def test_exercise_1():
+def test_exercises_1_to_3():
     t, Phi = np.array([1.0, 2, 6, 7]), np.ones((4, 1))
     mu, Sigma = mean_and_covariance(Phi, t, np.array([np.inf]), 2)
     assert np.ravel(rvm_prediction(Phi[:1], mu, Sigma, 2)) == pytest.approx([4, 2 * (1 + 1 / 4)])
-
-
-def test_exercise_2():
-    (X, t), (_, truth) = sinc(), sinc(noise=0)
-    K = np.tanh(X - X.T + 0.3)  # not symmetric
-    kept, mu, _, _ = fit_rvm(K, t)
-    assert np.std(with_bias(K[:, kept]) @ mu - truth) < 0.06
-
-
-def test_exercises_3_and_4():
-    X, t = sinc(40)
-    with pytest.warns(NarrowKernelWarning):
-        model = RVRegressor(Gaussian(1e4)).fit(X, t)
-    assert len(model.relevance_) >= 36 and model._noise_var < 0.01**2  # the evidence's estimate
-    assert model.predict(X + 0.25) == pytest.approx(model.intercept_)
-    v = solve_sbl(np.eye(40), t, 0.2**2, tol=1e-10).prior_var
-    assert v == pytest.approx(np.maximum(0, t**2 - 0.2**2), abs=1e-4)
-    v, noise_var = fit_by_em(np.eye(40), t, np.ones(40), 0.1, 3000)
-    assert noise_var < 1.1 * np.min(t**2)
+    assert np.array_equal(solve_sbl(np.eye(4), t, 3**2).prior_var > 0, t > 3)
     y = np.array([0, 5])
     assert 1 / (expit(y) * expit(-y)) == pytest.approx([4, 150], rel=0.01)
+
+
+def test_exercise_4(its):
+    mended = np.sqrt(its.rvm.noise_var_ + its.phi @ its.Sigma @ its.phi)
+    assert mended == pytest.approx(its.rvm.predict([[0.0]], return_std=True)[1][0])
+    assert its.Sigma[2, 3] < -0.95 * np.sqrt(its.Sigma[2, 2] * its.Sigma[3, 3])
+
+
+def test_exercise_5(its):
+    among, beyond, far = its.doubt_at([-5, 8, 100], gamma=0.1)
+    assert beyond > 4 * among and far == pytest.approx(beyond, rel=0.01)
+    model = RVRegressor(Gaussian(0.1)).fit(its.X[:50], its.t[:50])
+    Phi = with_bias(its.K[:50, model.relevance_])
+    v = np.r_[np.inf, model.prior_var_]
+    _, Sigma = mean_and_covariance(Phi, its.t[:50], v, model.noise_var_)
+    assert np.min(Sigma[0] / np.sqrt(Sigma[0, 0] * Sigma.diagonal())) < -0.9

@@ -1,0 +1,154 @@
+"""What the prose of lesson 19 says about settings that no cell shows."""
+
+from functools import partial
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from lecturelib.sbl import log_evidence
+from tests.lessons import lesson
+
+
+@pytest.fixture
+def its():
+    return SimpleNamespace(**lesson("19").names)
+
+
+def test_the_hands_cancel_a_beamwidth_away(its):
+    assert [lesson("19").numbers("steer", guess=guess)["power"] for guess in (8, 33)] == [0, 0]
+    width = np.degrees(np.arcsin(2 / 10))
+    assert round(width, 1) == 11.5 and abs(its.steering([width]).sum()) < 1e-9
+    pair = its.steering([0, 6])
+    humps = its.angles[its.peaks(its.beamformer(pair @ its.H(pair)), 2)]
+    assert humps[1] == 3 and abs(humps[0] - 3) > width  # with no noise at all
+
+
+def test_the_cost_and_its_slope(its):
+    Y, v, S = its.Y_pair, its.path[0], its.covariance(its.Y_pair)
+
+    def cost(v):
+        return -log_evidence(its.A, Y, v, 0.1) / 20 - 10 * np.log(np.pi)
+
+    Sigma_y = 0.1 * np.eye(10) + its.A * v @ its.H(its.A)
+    formula = np.linalg.slogdet(Sigma_y)[1] + np.trace(np.linalg.solve(Sigma_y, S)).real
+    assert cost(v) == pytest.approx(formula) and formula > np.linalg.slogdet(S)[1] + 10
+    step = 1e-5 * (its.angles == 4)
+    slope = (its.expected - its.heard)[its.angles == 4]
+    assert (cost(v + step) - cost(v - step)) / 2e-5 == pytest.approx(slope[0], rel=1e-5)
+
+
+def test_weak_waves_from_all_round_look_like_noise(its):
+    v = np.cos(np.radians(its.angles))
+    assert its.A * v @ its.H(its.A) / v.sum() == pytest.approx(np.eye(10), abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_source_off_the_grid_is_shared_and_only_peaks_give_the_noise(its, seed):
+    Y = its.listen([0.5, 20], power=[1, 0.15], seed=seed)
+    S = its.covariance(Y)
+    v = its.sbl(S)
+    largest = np.argsort(v)[-2:]
+    assert set(its.angles[largest]) == {0, 1}
+    by_peaks = its.noise_left(S, its.peaks(v, 2))
+    assert by_peaks == pytest.approx(0.1, abs=0.02) and its.noise_left(S, largest) > 2 * by_peaks
+
+
+def test_the_contest(its):
+    for scene in ("on the grid", "off the grid"):
+        resolved = its.results[scene][2]
+        assert [share[2] for share in resolved.values()] == [0, 100, 100, 100, 100]
+        assert [share[0] > 75 for share in resolved.values()] == [False] * 3 + [True] * 2
+
+
+@pytest.mark.parametrize("scene", [{"L": 3}, {"coherent": True}])
+def test_the_hard_scenes_on_other_seeds(its, scene):
+    truth, S = its.draws(seeds=range(40, 80), **scene)
+    at_6 = its.contest(its.methods, truth[2], S[2])[2]
+    assert min(at_6["SBL"], at_6["lasso"]) > max(50, at_6["MVDR"] + 30, at_6["MUSIC"] + 30)
+
+
+def test_sbl_does_not_split_a_single_source(its):
+    S = its.covariance(np.array([its.listen([1.5], power=2, seed=seed) for seed in range(40)]))
+    assert its.contest({"SBL": its.sbl}, np.array([0, 3]), S)[2]["SBL"] < 10
+
+
+def test_the_lasso_needs_its_lambda_and_has_had_steps_enough(its):
+    truth, S = its.draws(shift=0)
+    others = {"halved": partial(its.lasso, times=1), "longer": partial(its.lasso, steps=2000)}
+    at_3 = its.contest(others, truth[0], S[0])[2]
+    assert at_3["halved"] < 50
+    assert at_3["longer"] == pytest.approx(its.results["on the grid"][2]["lasso"][0], abs=8)
+
+
+def test_the_loop_solves_the_lasso(its):
+    Y, A, lam = its.Y_pair, its.A, 2 * np.sqrt(0.1 * 10 * 20)
+    v = np.sqrt(its.lasso(its.covariance(Y), steps=3000))
+    X = v[:, None] * its.H(A) @ np.linalg.solve(0.1 * np.eye(10) + A * v @ its.H(A), Y)
+    pulls = np.linalg.norm(its.H(A) @ (Y - A @ X), axis=1)  # at most λ, and λ where x is not 0
+    assert pulls.max() < 1.001 * lam and pulls[v > 1e-3] == pytest.approx(lam, rel=1e-3)
+    assert np.mean(v < 1e-9) > 0.9
+
+
+def test_why_coherence_defeats_music_and_mvdr(its):
+    for coherent in (False, True):
+        S = its.covariance(its.listen([0, 30], L=1000, coherent=coherent))
+        assert np.sum(np.linalg.eigvalsh(S) > 1) == (1 if coherent else 2)
+        assert (its.mvdr(S)[its.angles == 0] < 0.1) == coherent
+
+
+def test_sharing_v_removes_the_aliases_and_averaging_does_not(its):
+    As = [its.steering(its.angles, spacing) for spacing in its.spacings]
+    Ss = [
+        its.covariance(its.listen([20], spacing=d, seed=9 + n)) for n, d in enumerate(its.spacings)
+    ]
+
+    def far_from_the_source(As, Ss):
+        v = np.full(180, 0.01)
+        for _ in range(30):
+            v = its.shared_step(As, Ss, v, 0.1)
+        return v[abs(its.angles - 20) > 2].sum() / v.sum()
+
+    assert far_from_the_source(As, Ss) < 0.02
+    assert np.mean([far_from_the_source([A], [S]) for A, S in zip(As, Ss)]) > 0.1
+
+
+def test_accuracy_beside_the_bound(its):
+    for highest, by_power, by_amplitude, bound in (
+        its.accuracy[-1],
+        its.direction_errors(100, seeds=range(60, 120)),
+    ):
+        assert [round(highest, 1), round(by_power, 1)] == [0.3, 0.1]
+        assert bound < by_amplitude < 1.5 * bound
+    assert its.accuracy[:4, 1] == pytest.approx(its.accuracy[:4, 3], rel=0.25)
+    v = its.sbl(its.covariance(its.listen([0.25], noise_var=1e-4)), K=1, steps=500)
+    assert v[its.angles == 0] / v[its.angles == 1] == pytest.approx(9, rel=0.2)
+
+
+def test_the_bound_is_the_inverse_of_the_fisher_information(its):
+    def Sigma_y(theta):
+        a = its.steering([np.degrees(theta)])
+        return a @ its.H(a) + 0.1 * np.eye(10)
+
+    change = np.linalg.solve(Sigma_y(0), Sigma_y(1e-6) - Sigma_y(-1e-6)) / 2e-6
+    bound = np.degrees((20 * np.trace(change @ change).real) ** -0.5)
+    assert its.accuracy[its.levels == 10, 3] == pytest.approx(bound)
+
+
+def test_exercises_1_and_2(its):
+    assert abs(its.steering([np.degrees(np.arcsin(0.4))], spacing=0.25).sum()) < 1e-9
+    assert its.steering([30], spacing=1) == pytest.approx(its.steering([-30], spacing=1))
+    a, S = its.steering([0]), its.covariance(its.Y_pair)
+    heard, expected = its.heard_and_expected(a, S, its.toward(a, S) / 100 - 0.1 / 10, 0.1)
+    assert heard == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_exercise_3(its, seed):
+    too_few, right, too_many = (its.noise_with(K, seed) for K in (2, 3, 4))
+    assert 0.7 < too_few < 1.5 and 0.9 * right < too_many < right
+
+
+def test_exercise_4(its):
+    assert [its.found_with(10), its.found_with(30)] == pytest.approx([90, 50], abs=5)
+    assert its.found_with(30, noise_var=0.001) < 65
