@@ -100,7 +100,8 @@ class Training:
             for inputs, units in pairwise(sizes)
         ]
         order = random.permutation(t.shape[-1])
-        self._X, self._t = X[..., order, :], t[..., order]
+        # Indexing would leave a stack strided, and then every step would copy all of it.
+        self._X, self._t = X.take(order, -2), t.take(order, -1)
         self._kept = {0: start}
 
     def after(self, steps: int) -> Network:

@@ -1,3 +1,4 @@
+import tracemalloc
 from unittest import mock
 
 import numpy as np
@@ -82,6 +83,16 @@ def test_an_interrupted_run_can_go_on():
     ):
         run.after(20)
     assert np.array_equal(flat(run.after(20).layers), flat(Training(X, t).after(20).layers))
+
+
+def test_a_step_does_not_copy_the_whole_stack():
+    Xs, ts = np.tile(X, (4, 1000, 1)), np.tile(t, (4, 1000))
+    run = Training(Xs, ts)
+    tracemalloc.start()
+    run.after(2)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < Xs.nbytes / 10
 
 
 def test_stacked_networks_share_nothing():
