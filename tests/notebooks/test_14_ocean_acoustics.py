@@ -4,11 +4,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from sklearn.base import clone
+from sklearn.model_selection import StratifiedKFold
 
-from lecturelib import Gaussian
+from lecturelib import Gaussian, Linear, SVClassifier
 from lecturelib.datasets.waveguide import Waveguide, covariance_features
-from lecturelib.show import LogSlider
 from tests.lessons import lesson
 
 
@@ -17,107 +16,113 @@ def nb():
     return SimpleNamespace(**lesson("14").names)
 
 
-def errors(nb, snr=10, model_depth=100, true_depth=100):
-    found = nb.estimates(snr, model_depth, true_depth)
-    return SimpleNamespace(**{name: np.median(abs(found[name] - nb.truth)) for name in found})
+def clean(nb, ranges):
+    return covariance_features(nb.sea.pressure(ranges, nb.array))
 
 
-def test_sonar(nb):
-    def accuracy(gamma, folds):
-        shown = lesson("14").numbers("metal_or_rock", gamma=gamma, folds=nb.FOLDS[folds])
-        return shown["held-out accuracy"]
-
-    gammas = LogSlider("γ", 0.0001, 1, 0.01).values
-    assert all(85 <= accuracy(g, "shuffled") <= 88 for g in gammas if 0.01 <= g <= 0.03)
-    assert accuracy(1, "shuffled") == round(100 * np.mean(nb.t == -1)) == 53
-    assert max(accuracy(g, "in blocks") for g in gammas) < 65
-    rock, metal = nb.echoes[nb.t == 1], nb.echoes[nb.t == -1]
-    assert np.all((metal.min(0) < rock.max(0)) & (rock.min(0) < metal.max(0)))
-
-
-def test_how_fast_the_fingerprint_changes(nb):
+def test_how_fast_the_pattern_changes(nb):
+    X = clean(nb, nb.ranges)
+    ten_metres, hundred_metres = (np.sum(X[n:] * X[:-n], axis=1).mean() for n in (2, 20))
+    assert ten_metres > 0.95 and hundred_metres < 0.2
     _, kappa = nb.sea.wavenumbers()
     assert 2 * np.pi / (kappa[0] - kappa[5]) == pytest.approx(170, abs=5)
-    X = covariance_features(nb.sea.pressure(nb.ranges, nb.array))
-    one_wavelength, hundred_metres = (np.sum(X[n:] * X[:-n], axis=1).mean() for n in (3, 20))
-    assert one_wavelength > 0.9
-    assert hundred_metres < 0.2
+    with pytest.raises(ValueError, match="Only 13 modes"):
+        Waveguide(modes=14)
 
 
-@pytest.mark.parametrize(("depth", "quoted"), [(103, 2120), (97, 1880)])
-def test_a_wrong_depth_scales_the_range(depth, quoted):
-    shown = lesson("14").numbers("wrong_chart", model_depth=depth)
-    assert shown["estimate (m)"] == pytest.approx(quoted, abs=5)
-    assert 2000 * (depth / 100) ** 2 == pytest.approx(quoted, abs=5)
-    assert shown["best match"] > 0.85
+def test_products_can_be_averaged_and_pressures_cannot(nb):
+    P = nb.sea.record(np.full(100, 2000), nb.array, snr=0, snapshots=200)
+    Q = nb.covariance(nb.sea.pressure(2000, nb.array))
+    assert abs(nb.covariance(P[0]) - (Q / 2 + np.eye(16) / 32)).max() < 0.02
+    one, short_cut = (covariance_features(p) @ clean(nb, 2000)[0] for p in (P[:, 0], P.mean(1)))
+    assert short_cut.mean() < one.mean() + 0.02
 
 
-def test_wild_estimates_are_those_whose_peak_is_past_the_last_candidate(nb):
-    wild = abs(nb.estimates(10, 103, 100)["MFP"] - nb.truth) > 300
-    assert wild.any()
-    assert np.all(nb.truth[wild] * 1.03**2 > 3000)
+def test_a_wrong_depth_scales_the_range_and_keeps_the_match():
+    shown = lesson("14").numbers("wrong_chart", model_depth=103)
+    assert shown == {"estimate (m)": 2125, "best match": 0.89}
 
 
-def test_what_wins_where(nb):
-    for right in (errors(nb), errors(nb, snr=-5), errors(nb, model_depth=102, true_depth=102)):
-        assert min(right.SVM, right.SVR) > 2 * right.MFP
-    wrong_chart = errors(nb, model_depth=103)
-    assert 4 * max(wrong_chart.SVM, wrong_chart.SVR) < wrong_chart.MFP
-    assert min(vars(errors(nb, true_depth=102)).values()) > 70
+@pytest.mark.parametrize("seed", [2, 3])
+def test_what_wins_on_which_day(nb, seed):
+    def medians(*day):
+        found = nb.estimates(*day, seed=seed).values()
+        return np.array([np.median(abs(each - nb.truth)) for each in found])
+
+    line, gaussian, svm, mfp = medians(10, 100, 100)
+    assert mfp < 3 and gaussian / line == pytest.approx(1 / 3, abs=0.08)
+    assert svm == pytest.approx(np.median(abs(nb.bin_centre(nb.truth) - nb.truth)), abs=0.2)
+    assert medians(10, 103, 100)[3] > 2 * line
+    assert medians(10, 100, 102).min() > 70 and medians(10, 102, 102)[3] < 3
+    noisy = medians(0, 100, 100)
+    assert noisy[:2].min() > 200 and noisy[2:].max() < 15
 
 
-@pytest.mark.parametrize("seed", [2, 3, 4])
-def test_in_the_same_bins_mfp_leads_only_in_heavy_noise(nb, seed):
-    def both(snr):
-        X = covariance_features(nb.sea.record(nb.truth, nb.array, snr, seed=seed))
-        answers = nb.bin_centre(nb.ranges[nb.match(X, 100).argmax(axis=1)]), nb.svm.predict(X)
-        return [np.median(abs(found - nb.truth)) for found in answers]
-
-    assert both(10) == pytest.approx([13.9, 13.9], abs=0.05)
-    mfp, svm = both(-10)
-    assert mfp < svm
+def test_a_gaussian_classifier_gains_nothing(nb):
+    model = SVClassifier(Gaussian(1), C=10).fit(nb.X, nb.bin_centre(nb.run))
+    found = model.predict(covariance_features(nb.sea.record(nb.truth, nb.array, 10, seed=2)))
+    assert round(np.median(abs(found - nb.truth))) == 14
 
 
-def test_svr_slides_to_its_bias_in_noise_that_it_was_not_trained_on(nb):
-    noisy = errors(nb, snr=0)
-    assert noisy.SVR > 250 > 15 > max(noisy.MFP, noisy.SVM)
-    assert np.std(nb.estimates(0, 100, 100)["SVR"]) < 0.6 * np.std(nb.truth)
-    assert np.mean(nb.estimates(-15, 100, 100)["SVR"]) == pytest.approx(nb.svr.intercept_, abs=30)
-    X = covariance_features(nb.sea.record(nb.run, nb.array, 0))
-    X_test = covariance_features(nb.sea.record(nb.truth, nb.array, 0, seed=2))
-    found = clone(nb.svr).fit(X, nb.run).predict(X_test)
-    assert np.median(abs(found - nb.truth)) / noisy.SVR == pytest.approx(0.5, abs=0.1)
+def test_a_weaker_pattern_alone_shrinks_the_regressions(nb):
+    weak = clean(nb, nb.truth) / 2
+    weak[:, :16] += 1 / 32  # what 0 dB gives with endless snapshots, so nothing here is random
+    for name in ("linear SVR", "Gaussian SVR"):
+        for found in (nb.learners[name].predict(weak), nb.estimates(0, 100, 100)[name]):
+            assert np.polyfit(nb.truth, found, 1)[0] < 0.6 and abs(found.mean() - 2000) < 150
+    assert abs(nb.learners["linear SVM"].predict(weak) - nb.truth).max() < 40
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_large_errors_are_on_side_peaks(nb, seed):
+    X = covariance_features(nb.sea.record(np.full(400, 2000), nb.array, -10, seed=seed))
+    best = nb.match(X, 100).argmax(axis=1)
+    B, far = nb.match(clean(nb, 2000), 100)[0], abs(nb.ranges - 2000) > 100
+    assert far[best].mean() == pytest.approx(1 / 6, abs=0.05)
+    assert B[best[far[best]]].mean() > 1.6 * B[far].mean()
+
+
+def test_snapshots_cure_the_jumps_and_closer_candidates_do_not():
+    def jumps(**settings):
+        return lesson("14").numbers("jumps", **settings)["over 100 m out"]
+
+    assert jumps(snapshots=40) == 0 and abs(jumps(spacing=1) - jumps(spacing=20)) < 3
+
+
+def test_the_kernels_lead_on_the_echoes_needs_shuffled_folds(nb):
+    def accuracy(kernel, C, folds):
+        return 100 * np.mean(nb.t * nb.held_out(kernel, C, folds) > 0)
+
+    def both(folds):
+        return np.array([accuracy(Linear(), 0.01, folds), accuracy(Gaussian(0.015), 10, folds)])
+
+    blocks = nb.FOLDS["in blocks"]
+    assert both(blocks) == pytest.approx([57, 57], abs=1.5)
+    assert max(accuracy(Gaussian(g), 10, blocks) for g in (0.001, 0.003, 0.01, 0.03, 0.1)) < 63
+    assert round(100 * np.mean(nb.t == -1)) == 53
+    for other in (1, 2):
+        assert np.diff(both(StratifiedKFold(4, shuffle=True, random_state=other))) > 7
+        assert np.diff(both(StratifiedKFold(4 * other + 1))) < 4
+    assert max(abs(nb.held_out(Linear(), 0.01, f)).max() for f in nb.FOLDS.values()) < 4.5
 
 
 def test_exercise_1():
-    for frequency, modes in [(100, 13), (50, 7), (3.76, 1)]:
-        Waveguide(frequency=frequency, modes=modes)
-        with pytest.raises(ValueError, match=f"Only {modes} modes"):
-            Waveguide(frequency=frequency, modes=modes + 1)
-    with pytest.raises(ValueError, match="Only 0 modes"):
-        Waveguide(frequency=3.74, modes=1)
-
-
-def test_exercise_2(nb):
-    X = covariance_features(Waveguide(modes=1).pressure(nb.ranges, nb.array))
-    assert np.allclose(X, X[0])
+    x = covariance_features([[[3, 4j], [-6, -8j]]])[0]
+    assert x == pytest.approx([0.36, 0.64, 0, -0.48 * np.sqrt(2)])
 
 
 def test_exercise_3(nb):
-    perfect = np.median(abs(nb.truth % 50 - 25))
-    assert round(perfect) == 14
-    assert pytest.approx(perfect, abs=0.5) == errors(nb, snr=20).SVM
-    near, tested = nb.run < 1300, np.linspace(1000.1, 1299, 101)  # a stretch, for speed
-    with pytest.warns(UserWarning, match="30 classes"):
-        fine = clone(nb.svm).fit(nb.X[near], (10 * (nb.run[near] // 10) + 5).astype(int))
-    found = fine.predict(covariance_features(nb.sea.record(tested, nb.array, 10, seed=2)))
-    assert np.median(abs(found - tested)) == pytest.approx(2.5, abs=0.3)
+    assert round(nb.median_error(nb.X, nb.run)) == 3
 
 
 def test_exercise_4(nb):
-    X_test = covariance_features(nb.sea.record(nb.truth, nb.array, snr=10, seed=2))
-    found = nb.run[(X_test @ nb.X.T).argmax(axis=1)]
-    assert np.median(abs(found - nb.truth)) == pytest.approx(3, abs=0.7)
+    def far_out(found):
+        return np.mean(abs(found - nb.truth) > 100)
+
+    assert far_out(nb.five.mean(axis=0)) > far_out(nb.five[0]) > 0.2
+    assert far_out(np.median(nb.five, axis=0)) < 0.1
+    X = covariance_features(nb.sea.record(nb.truth, nb.array, -10, snapshots=50))
+    assert far_out(nb.ranges[nb.match(X, 100).argmax(axis=1)]) < 0.02
 
 
 def test_exercise_5():

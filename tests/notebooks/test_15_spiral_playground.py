@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from lecturelib.neural import Training, gradients
+from lecturelib.neural import Training
 from tests.lessons import lesson
 
 
@@ -17,83 +17,87 @@ def nb():
     return SimpleNamespace(**lesson("15").names)
 
 
-def playground(**settings):
-    return lesson("15").numbers("playground", **settings)
+def gain(before, after):
+    return np.mean(after[1] - before[1])
+
+
+def gap(trial):
+    return np.mean(trial[0] - trial[1])
 
 
 def test_the_stored_numbers_survive_rounding_errors(nb):
-    X, t, X_test, _ = nb.split(50)
-    run = Training(X, t)
-    for W, _ in run._kept[0]:
-        W += 1e-13 * np.random.RandomState(0).normal(size=W.shape)
-    # From 24,000 steps on they would not, which is why the panel opens at 22,000.
-    nudged, stored = run.after(22_000), nb.start(50, 0, (4, 2), 2, 0)[0].after(22_000)
-    assert abs(nudged.decision_function(X_test) - stored.decision_function(X_test)).max() < 1e-8
+    for settings, hidden, steps in [
+        ((250, 2), (4, 2), 20_000),
+        ((250, 7, 0, (8, 8), 0.01), (8, 8), 5000),
+        (None, (8, 8), 30_000),
+    ]:
+        run, train, test = nb.start(*settings) if settings else (nb.training, *2 * [(nb.X, nb.t)])
+        nudged = Training(*train, hidden, lam=run._lam)
+        for W, _ in nudged._kept[0]:
+            W += 1e-14 * np.random.RandomState(0).normal(size=W.shape)
+        y, y_nudged = (each.after(steps).decision_function(test[0]) for each in (run, nudged))
+        assert abs(y - y_nudged).max() < 1e-7
+
+
+def test_the_network_solves_the_spiral_by_its_features(nb):
+    assert nb.line.score(nb.X_test, nb.t_test) < 0.6
+    assert min(nb.svm.score(nb.X_test, nb.t_test), nb.network.accuracy(nb.X_test, nb.t_test)) > 0.99
+    shown = lesson("15").numbers("hidden_units", steps=0)
+    assert shown["test accuracy of a linear SVM on φ(x)"] == 60
 
 
 def test_the_two_failures():
-    under, over = playground(), playground(share=10, features=7)
-    assert 73 < under["training accuracy"] < 78
-    assert 0.3 < under["training loss"] < playground(steps=40_000)["training loss"] + 0.06
-    assert over["training loss"] < 0.2 < 0.55 < over["test loss"]
+    A, B = (lesson("15").numbers("two_failures", which=which) for which in [(250, 2), (50, 7)])
+    assert [A["test accuracy"], B["test accuracy"]] == pytest.approx([70, 70], abs=6)
+    assert A["training loss"] > 0.3 and B["training accuracy"] >= 90
+    assert B["training loss"] < 0.2 < 0.5 < B["test loss"]
 
 
-def test_the_figures_quoted_for_the_claims(nb):
-    assert [nb.default[1].mean(), nb.default_90[1].mean()] == pytest.approx([60, 60], abs=2)
-    assert nb.few[1].mean() == pytest.approx(70, abs=3)
-    assert nb.many.mean(axis=1) == pytest.approx([90, 90], abs=5)
-    change = nb.noisy[1] - nb.few[1]
-    assert change.min() < -5 < 5 < change.max()
-    assert np.mean(nb.noisy[0] - nb.noisy[1]) > np.mean(nb.few[0] - nb.few[1])
-    assert np.mean(nb.penalised[1] - nb.deep[1]) == pytest.approx(5, abs=3)
-    assert np.mean(nb.penalised[0] - nb.penalised[1]) == pytest.approx(20, abs=6)
-    assert nb.trial(10, 7, 0.5, (4, 4, 2), 0.1)[1].mean() == pytest.approx(50, abs=3)
+def test_more_data_helps_only_the_network_that_overfits(nb):
+    assert [*nb.A[1:].mean(1), *nb.A_with_more[1:].mean(1)] == pytest.approx(4 * [60], abs=3)
+    assert [nb.B[1].mean(), nb.B_with_more[1].mean()] == pytest.approx([70, 88], abs=3)
+    assert gap(nb.B) > 20 and max(gap(nb.A), gap(nb.B_with_more)) < 7
+    X, t, X_test, t_test = nb.twenty_splits(450)
+    assert Training(X, t).after(40_000).accuracy(X_test, t_test).mean() < 0.7
 
 
-@pytest.mark.parametrize("share", [50, 90])
-def test_longer_training_does_not_rescue_the_first_claim(nb, share):
-    X, t, X_test, t_test = zip(*[nb.split(share, seed=seed) for seed in range(20)])
-    networks = Training(X, t).after(40_000)
-    assert networks.accuracy(X_test, t_test).mean() == pytest.approx(0.67, abs=0.03)
-
-
-def test_a_tuned_network_ties_with_the_svm_on_many_points(nb):
-    assert [nb.tuned[10][1].mean(), nb.svms[10][1].mean()] == pytest.approx([77, 87], abs=2)
-    assert [nb.tuned[90][1].mean(), nb.svms[90][1].mean()] == pytest.approx([99, 99], abs=1)
-
-
-def test_the_svm_underfits_and_overfits(nb):
-    def scores(**settings):
-        return list(lesson("15").numbers("side_by_side", **settings).values())
-
-    assert max(scores(gamma=0.01)) < 65
-    assert scores(gamma=30)[0] == 100 > 70 > scores(gamma=30)[1]
-    assert scores(gamma=30, share=50)[1] > 90
+def test_only_fresh_noise_helps(nb):
+    assert gain(nb.B, nb.once) < 1 and max(nb.once[1] - nb.B[1]) > 5 and nb.once[0].mean() > 90
+    assert gain(nb.B, nb.afresh) == pytest.approx(6, abs=2.5)
     X, t = nb.spiral()
     outer = X[(t == 1) & (np.hypot(*X.T) > 2)]
     gaps = np.linalg.norm(outer[:, None] - X[t == -1], axis=2).min(axis=1)
     assert np.median(gaps) == pytest.approx(1.4, abs=0.05)
 
 
+def test_the_layer_and_the_penalty(nb):
+    assert abs(gain(nb.once, nb.deep)) < 3
+    assert gain(nb.deep, nb.penalised) == pytest.approx(5, abs=3)
+    assert gap(nb.penalised) == pytest.approx(20, abs=6)
+    assert nb.trial(50, 7, 0.5, (4, 4, 2), 0.1)[1].mean() == pytest.approx(50, abs=3)
+
+
+def test_a_tuned_network_ties_with_the_svm_on_many_points(nb):
+    few, many = ([runs.mean() for runs in nb.results[N].values()] for N in (50, 450))
+    assert few[1:] == pytest.approx([77, 87], abs=2) and max(few[0], many[0]) < 62
+    assert many[1:] == pytest.approx([99, 99], abs=1)
+
+
+def test_the_svm_underfits_and_overfits():
+    under, over = (lesson("15").numbers("svm_failures", gamma=gamma) for gamma in (0.01, 30))
+    assert max(under.values()) < 65
+    assert over["training accuracy"] == 100 > 70 > over["test accuracy"]
+
+
 def test_exercise_1(nb):
-    layers = nb.start(10, 0, (4, 2), 7, 0)[0].after(0).layers
-    assert sum(W.size + b.size for W, b in layers) == 45
-
-
-def test_exercise_2():
-    assert round(np.log(0.5) / np.log(1 - 0.03 * 0.1)) == 231
-    shown = playground(lam=0.1)
-    assert shown["training loss"] == shown["test loss"] == 0.5
+    layers = [nb.start(*which)[0].after(0).layers for which in [(250, 2), (50, 7)]]
+    assert [sum(W.size + b.size for W, b in each) for each in layers] == [25, 45]
 
 
 def test_exercise_3(nb):
-    X, t, _, _ = nb.split(10)
-    layers = [(0 * W, 0 * b) for W, b in nb.layers]
-    layers[-1][1][:] = 0.3
-    moves = [bool(slope.any()) for layer in gradients(layers, X, t) for slope in layer]
-    assert moves == [False] * 5 + [True]
+    assert gain(nb.A, nb.trial(250, 2, hidden=(8, 8))) == pytest.approx(17, abs=4)
 
 
 def test_exercise_4(nb):
-    assert playground(hidden=(8, 8))["test accuracy"] > 90
-    assert np.all((nb.trial(50, 2, hidden=(8, 8)) - nb.default).mean(axis=1) > 10)
+    too_much = nb.fresh_trial(noise=1.5)
+    assert gain(nb.B, too_much) < -10 and too_much[1].mean() < 58
