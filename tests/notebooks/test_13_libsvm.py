@@ -1,10 +1,14 @@
 """What the prose of lesson 13 says about settings that no cell shows."""
 
 import re
+from itertools import combinations
 
 import nbformat
 import numpy as np
 import pytest
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.neighbors import NearestNeighbors
+from sklearn.svm import SVC
 
 from lecturelib import SVClassifier, load_libsvm_model
 from tests.lessons import ROOT, lesson
@@ -14,7 +18,7 @@ def test_the_optimum_and_the_struct():
     names = lesson("13").names
     exact, svc, sv_coef = names["exact"], names["svc"], names["sv_coef"]
     assert (len(exact.support_), round(exact.intercept_, 4)) == (35, -8.3237)
-    assert names["sv_indices"][:2].tolist() == [3, 33]
+    assert (svc.support_[:2] + 1).tolist() == [3, 33]
     assert sv_coef[:2].round(2).tolist() == [5.89, 7.46]
     assert np.sign(sv_coef).tolist() == [1] * 16 + [-1] * 20
     assert np.sum(abs(sv_coef) == 7.46) == 27
@@ -32,21 +36,14 @@ def test_the_outputs_agree_far_better_than_the_multipliers():
     names = lesson("13").names
     exact, X = names["exact"], names["X"]
     off = abs(np.bincount(names["svc"].support_, abs(names["sv_coef"]), len(X)) - exact.a_)
-    assert abs(names["y"] - exact.decision_function(X)).max() < 0.005
+    assert abs(names["by_hand"](*X.T) - exact.decision_function(X)).max() < 0.005
     assert off.max() > 4 and np.sum(off > 1e-6) == 10
-
-
-def test_the_dashed_curves_are_about_a_fifth_from_the_boundary():
-    radii = np.linspace(0.5, 2, 1501)
-    y = lesson("13").names["exact"].decision_function(np.column_stack([1 + radii, np.ones(1501)]))
-    crossings = [radii[abs(y - level).argmin()] for level in (1, 0, -1)]
-    assert np.diff(crossings) == pytest.approx([0.2, 0.2], abs=0.035)
 
 
 def test_libsvm_predicts_from_the_file_that_the_lesson_writes(tmp_path, libsvm):
     names = lesson("13").names
     X, t = names["X"], names["t"]
-    (tmp_path / "model").write_text(names["model_text"])
+    (tmp_path / "model").write_text((ROOT / "notebooks" / names["model_file"]).read_text())
     (tmp_path / "data").write_text("".join(f"{n} 1:{x} 2:{z}\n" for n, (x, z) in zip(t, X)))
     libsvm("svm-predict", tmp_path / "data", tmp_path / "model", tmp_path / "answers")
     assert np.array_equal(np.loadtxt(tmp_path / "answers"), t)
@@ -58,26 +55,82 @@ def test_libsvm_predicts_from_the_file_that_the_lesson_writes(tmp_path, libsvm):
 def test_the_term_by_hand():
     names = lesson("13").names
     assert np.sum((names["SVs"][0] - 1) ** 2) == pytest.approx(0.981, abs=0.001)
-    assert round(5.89 * np.exp(-0.1166 * 0.981), 2) == round(names["terms"][0], 2) == 5.25
+    assert round(5.89 * np.exp(-0.1166 * 0.981), 2) == 5.25
 
 
-def test_where_the_votes_change():
-    winners = {x: lesson("13").numbers("votes", x=x) for x in (1, 1.9, 2.1, 3.9, 4.1, 4.9, 5.1)}
-    assert [numbers["winner"] for numbers in winners.values()] == [1, 1, 2, 2, 2, 2, 3]
-    assert winners[1]["class 1's votes"] == winners[3.9]["class 2's votes"] == 2
-    assert (winners[3.9]["class 1's votes"], winners[4.1]["class 1's votes"]) == (1, 0)
+def test_the_walk_dips_and_settles_at_minus_rho():
+    by_hand = lesson("13").names["by_hand"]
+    assert by_hand(2, 1) > 0 > by_hand(2.4, 1) and by_hand(5, 1) < -9
+    assert by_hand(12, 1) == pytest.approx(-8.322, abs=1e-3)
 
 
-def test_exercise_1(tmp_path):
+def test_a_changed_file_is_never_written_over(tmp_path):
+    keep = lesson("13").names["keep"]
+    first = keep("ours\n", tmp_path)
+    assert keep("ours\n", tmp_path) == first
+    first.write_bytes(b"my notes \xff")
+    second = keep("ours\n", tmp_path)
+    assert (first.read_bytes(), second.read_text()) == (b"my notes \xff", "ours\n")
+
+
+@pytest.mark.parametrize("twist", range(-60, 61, 20))
+def test_a_twist_opens_a_triangle_of_ties_that_holds_no_training_point(twist):
+    names = lesson("13").names
+    X, classes = names["three_clouds"](twist)
+    model = SVClassifier(C=100).fit(X, classes)
+
+    def votes(places):
+        return names["count_votes"](model.pairwise_decisions(places), [(0, 1), (0, 2), (1, 2)], 3)
+
+    assert np.all(votes(X)[np.arange(36), classes] == 2)
+    plane = names["plane"]
+    assert np.array_equal(votes(plane).argmax(axis=1), model.predict(plane))
+    assert (np.sum(votes(plane).max(axis=1) == 1) > 10) == (abs(twist) >= 40)
+    assert abs(twist) < 60 or votes(names["star"]).tolist() == [[1, 1, 1]]
+
+
+def test_the_errors_on_the_digits():
+    names = lesson("13").names
+    true, predicted = names["new_digit"], names["gaussian"].predict(names["new"])
+    assert np.bincount(predicted[true == 3]).tolist() == [0, 0, 0, 82, 0, 3, 0, 1, 5]
+    assert 3 not in predicted[true == 8]
+    threes, fours = (np.flatnonzero((true == k) & (predicted != k)) for k in (3, 4))
+    assert np.sum(threes >= len(true) - 200) == 8 and predicted[fours].tolist() == [9] * 4
+    nearest = [np.linalg.norm(names["seen"] - x, axis=1).argmin() for x in names["new"][fours]]
+    assert len(set(nearest[1:])) == 1 and names["seen_digit"][nearest[1]] == 9
+
+
+@pytest.mark.parametrize("training", [np.arange(1797) >= 897, np.arange(1797) % 2 == 0])
+def test_the_kernel_beats_every_line_and_pairs_suit_a_line_on_other_splits(training):
+    images, digit = lesson("13").names["images"], lesson("13").names["digit"]
+
+    def errors(model):
+        model.fit(images[training], digit[training])
+        return np.sum(model.predict(images[~training]) != digit[~training])
+
+    lines = [errors(SVC(kernel="linear", C=C)) for C in (0.1, 1, 10)]
+    assert errors(SVC(gamma=0.1, C=10)) < min(lines)
+    assert lines[1] < errors(OneVsRestClassifier(SVC(kernel="linear")))
+
+
+def test_exercise_1():
+    y, pairs = np.array([[0.1, 0.2, -2, 0.5, -1.5, 0.1]]), list(combinations(range(4), 2))
+    assert lesson("13").names["count_votes"](y, pairs, 4).tolist() == [[2, 1, 1, 2]]
+
+
+def test_exercise_3():
+    images, digit = lesson("13").names["images"], lesson("13").names["digit"]
+    model = SVC(gamma=0.1, C=10).fit(images[::2], digit[::2])
+    assert np.sum(model.predict(images[1::2]) != digit[1::2]) == 11
+    nearest = NearestNeighbors(n_neighbors=1).fit(images).kneighbors()[1][:, 0]
+    assert np.mean(abs(nearest - np.arange(1797)) < 130) > 0.5  # by chance, 0.14
+
+
+def test_exercise_4(tmp_path):
     cells = nbformat.read(ROOT / "notebooks" / "13_libsvm.ipynb", as_version=4).cells
-    (exercise,) = [cell.source for cell in cells if "**1.**" in cell.source]
+    (exercise,) = [cell.source for cell in cells if "**4.**" in cell.source]
     (tmp_path / "model").write_text(re.search(r"```text\n(.*?)```", exercise, re.S)[1])
     model = load_libsvm_model(tmp_path / "model")
     # Loading turns the signs, because the file lists the smaller label first.
     assert [*-model.coef_, -model.intercept_] == [-0.5, -0.5, 1]
     assert model.predict([[1, 3]]) == 1 and -model.decision_function([[1, 3]]) == -1
-
-
-def test_exercise_4():
-    X = np.random.RandomState(0).normal(size=(50, 2))
-    assert SVClassifier().fit(X, np.arange(50) % 10).intercept_.shape == (45,)

@@ -5,22 +5,32 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from sklearn.base import clone
+from sklearn.metrics import balanced_accuracy_score, roc_curve
+from sklearn.model_selection import cross_val_predict, train_test_split
 
-from lecturelib import Gaussian, SVClassifier, SVRegressor
+from lecturelib import Gaussian, SVRegressor
 from lecturelib.io import load_model
 from lecturelib.show import Predictor
 from tests.forms import choose, download, said, upload
 from tests.lessons import ROOT, Lesson, code_cells, drive, lesson, run_cell
 from tests.show.test_picker import passengers
 
-CELLS = code_cells(ROOT / "notebooks" / "16_your_own_data.ipynb")
+ALL = code_cells(ROOT / "notebooks" / "16_your_own_data.ipynb")
+IMPORTS = [cell for cell in ALL if "from sklearn" in cell.source]
+(FORM,) = [n for n, cell in enumerate(ALL) if "TablePicker(" in cell.source]
+TOOL = ALL[FORM:]
 
 
 def run(found, cells):
     for cell in cells:
         cell = cell.copy()  # on a smaller grid, to be quick
-        cell.source = cell.source.replace("(-1, 3, 5)", "(0, 1, 2)").replace(
-            "(-2, 2, 7)", "(0, 1, 2)"
+        cell.source = (
+            cell.source.replace("(-1, 3, 5)", "(0, 1, 2)")
+            .replace("(-2, 2, 7)", "(0, 1, 2)")
+            .replace("[1, 0.1, 0.01]", "[0.1]")
+            .replace("[1, 5]", "[5]")
         )
         found.panels += run_cell(cell, found.names)[1]
     return found
@@ -34,24 +44,87 @@ def on_table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "lesson")
 
     def work(content, **choices):
-        found = run(Lesson({"__name__": "__main__"}, []), CELLS[:2])
+        found = Lesson({"__name__": "__main__"}, [])
+        for cell in IMPORTS:  # but not the recipe, which shares a cell with its imports
+            exec(cell.source.partition("# 1. Split")[0], found.names)
+        run(found, TOOL[:1])
         upload(found.names["picker"], content)
         choose(found.names["picker"], **choices)
-        return run(found, CELLS[1:])
+        return run(found, TOOL)
 
     return work
 
 
-def test_a_weight_trades_one_error_for_the_other():
-    patients, numbers = lesson("16").names["patients"], lesson("16").numbers
-    X, t = patients(2000, seed=1)
-    for weight, found, errors in [(1, 16, (0.045, 0.42)), (19, 76, (0.13, 0.18))]:
-        ill = SVClassifier(class_weight={"ill": weight}).fit(*patients(300, 0)).predict(X) == "ill"
-        assert (ill[t == "ill"].sum(), np.sum(t == "ill")) == (found, 100)
-        assert tuple(numbers("rare_class", weight=weight).values()) == pytest.approx(
-            errors, abs=5e-3
-        )
-    assert ill[t != "ill"].sum() == 238
+def balanced_error(t, predicted):
+    return 1 - balanced_accuracy_score(t, predicted)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_line_has_about_twice_the_error_on_other_splits(seed):
+    names = lesson("16").names
+    X, t = names["X"][1:], names["t"][1:]
+    X, X_new, t, t_new = train_test_split(X, t, test_size=0.5, stratify=t, random_state=seed)
+    curved, flat = (
+        balanced_error(t_new, clone(names[search].best_estimator_).fit(X, t).predict(X_new))
+        for search in ("tuned", "baseline")
+    )
+    assert 0.1 < curved < 0.15 and flat > 1.8 * curved
+
+
+def test_the_noise_of_the_test_error():
+    names = lesson("16").names
+    wrong = (names["tuned"].predict(names["X_test"]) != names["t_test"]).groupby(names["t_test"])
+    p, n = wrong.mean(), wrong.size()
+    assert n[True] == 105 and 0.01 < np.sqrt(np.sum(p * (1 - p) / n)) / 2 < 0.02
+    assert round(1 - names["tuned"].best_score_, 2) == 0.13
+
+
+def test_where_the_alarms_are():
+    names = lesson("16").names
+    assert names["alarms"].linear.filter(like="grey").min() > 0.95
+    false_alarms = names["ground"][(names["y_svm"] > 0) & ~names["damp"]]
+    assert false_alarms.str.contains("grey").mean() > 0.95
+    shown = lesson("16").numbers("roc", threshold=0)
+    assert (shown["damp pixels found"], shown["false alarms"]) == (97, 154)
+
+
+def test_the_rates_trace_scikit_learns_roc_curve():
+    names = lesson("16").names
+    y, damp = names["y_svm"], names["damp"]
+    false_alarms, hits, thresholds = roc_curve(damp, y)
+    ours = [names["rates"](y, damp, np.nextafter(at, -np.inf)) for at in thresholds]
+    assert np.allclose(ours, np.column_stack([false_alarms, hits]))
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_no_method_wins_everywhere(seed):
+    names = lesson("16").names
+    results = names["results"].to_numpy().T
+    if seed:
+        results = [list(names["contest"](*t, seed).values()) for t in names["tables"].values()]
+    tumours, sonar, digits, ground, noisy = np.array(results)  # linear, Gaussian, forest
+    assert tumours[0] < tumours.min() + 0.01
+    assert sonar[0] > sonar[1] + 0.05 and digits[0] > 2 * digits[1]
+    assert np.ptp(ground) < 0.035
+    assert min(noisy[:2] - ground[:2]) > 0.1 and noisy[2] - ground[2] < 0.04
+
+
+def test_the_learning_curves():
+    flat, good, narrow = (curve.iloc[-1] for curve in lesson("16").names["curves"].values())
+    assert flat.min() > 0.23 and np.ptp(flat) < 0.03
+    assert good.max() < 0.15 and np.ptp(good) < 0.03
+    assert narrow.test_score - narrow.train_score > 0.2
+
+
+def test_exercises_2_and_3():
+    names = lesson("16").names
+    X, t = names["X_train"], names["t_train"]
+    assert not names["answers"].any()
+    mended = cross_val_predict(clone(names["scaled_svm"]).set_params(svc__C=0.3), X, t)
+    assert balanced_error(t, mended) == pytest.approx(0.13, abs=0.007)
+    assert np.mean(mended != t) > np.mean(t)
+    six = cross_val_predict(names["lines"], X, names["ground"]) == "damp grey soil"
+    assert balanced_error(t, six) == pytest.approx(0.14, abs=0.007)
 
 
 def test_units_matter_without_the_scaler():
@@ -68,10 +141,11 @@ def test_units_matter_without_the_scaler():
     )
 
 
-def test_leakage_finds_a_pattern_in_noise():
-    names = lesson("16").names
-    assert np.mean(names["leaky"] != names["coin"]) < 0.2
-    assert np.mean(names["honest"] != names["coin"]) > 0.4
+@pytest.mark.parametrize("seed", range(3))
+def test_leakage_finds_a_pattern_in_noise(seed):
+    shown = lesson("16").names["leak"](Figure().subplots(1, 2), 5000, seed)
+    leaky, honest = map(float, shown.values())
+    assert leaky < 0.2 and honest > 0.35
 
 
 def test_overfitting_and_underfitting():
@@ -91,11 +165,12 @@ def test_overfitting_and_underfitting():
 def test_the_verdict_and_that_no_step_sees_the_test_set():
     data = lesson("16").names["data"]
     wrong = [np.sum(model.predict(data.X_test) != data.t_test) for model in data.models.values()]
-    assert wrong[:3] == [2, 1, 2] and data.t_test.value_counts().tolist() == [38, 31, 17]
+    assert wrong[:5] == [1, 3, 2, 2, 1] and data.t_test.value_counts().tolist() == [38, 31, 17]
     for model in data.models.values():
         fill = model[0].named_transformers_["pipeline"][0]
         assert fill.statistics_.tolist() == data.X_train[data.numbers].median().tolist()
-    assert data.X.body_mass_g.groupby(data.t).mean().idxmax() == "Gentoo"
+    missed = data.X_test[data.models["SVM"].predict(data.X_test) != data.t_test]
+    assert missed.filter(regex="_mm|_g").isna().all(axis=None)
 
 
 def test_from_upload_to_predictions_and_then_another_table(on_table):
@@ -115,11 +190,12 @@ def test_from_upload_to_predictions_and_then_another_table(on_table):
     upload(names["picker"], "x,y\n1,a\n2,b\n")
     assert download(predictor) is None and "Run All" in said(predictor)
     with pytest.raises(ValueError, match="too few rows"):
-        run(Lesson(names, []), CELLS[1:])
+        run(Lesson(names, []), TOOL)
     with pytest.raises(AttributeError, match="Run All"):
         names["save"](1, 1)
-    for cell in CELLS[4:]:
-        if "data." in cell.source and "def save" not in cell.source and "class" not in cell.source:
+    for cell in TOOL[3:]:
+        only_defines = any(f"def {name}(" in cell.source for name in ("save", "draw_map", "forest"))
+        if "data." in cell.source and not only_defines:
             with pytest.raises(AttributeError, match="Run All"):
                 [panel.render() for panel in run_cell(cell, names)[1]] or names["last_saved"]()
 
@@ -131,7 +207,7 @@ def test_fifteen_rows_in_twenty_thousand(on_table):
     found = on_table(table.to_csv(index=False))
     data = found.names["data"]
     assert data.t_train.value_counts().tolist() == [500, 12] and data.guessing == 0.5
-    for kind in ("ridge", "SVM", "RVM"):
+    for kind in ("linear", "ridge", "SVM", "RVM"):
         assert found.names["error"](data.t_test, data.models[kind].predict(data.X_test)) < 0.2
     drive(data.explorer)
 
@@ -143,6 +219,7 @@ def test_regression(on_table, file, target):
     found = on_table((ROOT / "data" / file).read_bytes(), target=target)
     data, error = found.names["data"], found.names["error"]
     assert not data.classify and data.t.name == target
+    assert error(data.t_test, data.models["forest"].predict(data.X_test)) < 0.7 * data.guessing
     for kind in ("ridge", "SVM", "RVM"):
         assert error(data.t_test, data.models[kind].predict(data.X_test)) < 0.6 * data.guessing
     found.names["save"](data.C, data.gamma)
@@ -159,7 +236,7 @@ def test_only_text_and_a_class_of_one(on_table):
     assert not [problem for panel in found.panels for problem in panel.render().problems]
 
 
-def test_exercises():
+def test_exercise_1_and_the_units_of_the_target():
     t = pd.Series(np.arange(1000) < 10)
     predicted = (np.arange(1000) >= 4) & (np.arange(1000) < 109)
     assert np.mean(t != predicted) == 0.103
