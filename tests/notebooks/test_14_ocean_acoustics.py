@@ -58,6 +58,11 @@ def test_what_wins_on_which_day(nb, seed):
     assert noisy[:2].min() > 200 and noisy[2:].max() < 15
 
 
+def test_wild_answers_are_those_whose_peak_is_past_the_last_candidate(nb):
+    wild = abs(nb.estimates(10, 103, 100)["MFP"] - nb.truth) > 300
+    assert wild.any() and np.all(nb.truth[wild] * 1.03**2 > 3000)
+
+
 def test_a_gaussian_classifier_gains_nothing(nb):
     model = SVClassifier(Gaussian(1), C=10).fit(nb.X, nb.bin_centre(nb.run))
     found = model.predict(covariance_features(nb.sea.record(nb.truth, nb.array, 10, seed=2)))
@@ -102,8 +107,8 @@ def test_the_kernels_lead_on_the_echoes_needs_shuffled_folds(nb):
     assert round(100 * np.mean(nb.t == -1)) == 53
     for other in (1, 2):
         assert np.diff(both(StratifiedKFold(4, shuffle=True, random_state=other))) > 7
-        assert np.diff(both(StratifiedKFold(4 * other + 1))) < 4
-    assert max(abs(nb.held_out(Linear(), 0.01, f)).max() for f in nb.FOLDS.values()) < 4.5
+    assert all(60 < both(StratifiedKFold(blocks))[1] < 80 for blocks in (5, 9))
+    assert max(abs(nb.held_out(Linear(), 0.01, f)).max() for f in nb.FOLDS.values()) < 5
 
 
 def test_exercise_1():

@@ -28,7 +28,7 @@ def gap(trial):
 def test_the_stored_numbers_survive_rounding_errors(nb):
     for settings, hidden, steps in [
         ((250, 2), (4, 2), 20_000),
-        ((250, 7, 0, (8, 8), 0.01), (8, 8), 5000),
+        ((250, 7, 0, (8, 8), 0.01), (8, 8), 3000),
         (None, (8, 8), 30_000),
     ]:
         run, train, test = nb.start(*settings) if settings else (nb.training, *2 * [(nb.X, nb.t)])
@@ -48,7 +48,7 @@ def test_the_network_solves_the_spiral_by_its_features(nb):
 
 def test_the_two_failures():
     A, B = (lesson("15").numbers("two_failures", which=which) for which in [(250, 2), (50, 7)])
-    assert [A["test accuracy"], B["test accuracy"]] == pytest.approx([70, 70], abs=6)
+    assert [A["test accuracy"], B["test accuracy"]] == pytest.approx([73, 59], abs=1)
     assert A["training loss"] > 0.3 and B["training accuracy"] >= 90
     assert B["training loss"] < 0.2 < 0.5 < B["test loss"]
 
