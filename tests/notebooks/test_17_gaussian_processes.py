@@ -61,6 +61,19 @@ def test_a_wrong_prior_gives_a_thin_band_that_misses(posterior, few):
     assert np.sum(abs(t - mean) > 2 * np.sqrt(std**2 + 0.01)) >= 2
 
 
+def test_the_evidence_predicts_each_target_from_those_before_it_in_any_order(names, posterior):
+    kernel, X, t = names["kernel"], names["X"], names["t"]
+    for order in (np.arange(30), np.random.RandomState(0).permutation(30)):
+        bells = [(0, 0.4)]
+        for n in range(1, 30):
+            seen = order[:n]
+            bells.append(np.ravel(posterior(kernel, X[seen], t[seen], 0.01, X[order[[n]]])))
+        m, s = np.transpose(bells)
+        V = s**2 + 0.01
+        sums = [-np.sum((t[order] - m) ** 2 / V) / 2, -np.log(V).sum() / 2]
+        assert sums == approx(names["evidence_terms"](kernel, X, t, 0.01)[:2])
+
+
 def distances_from_the_truth(names, X, t):
     fits = [
         names["gp_posterior"](0.16 * Gaussian(g), X, t, 0.01, names["grid"])[0]
@@ -93,6 +106,21 @@ def test_the_forecasts_that_the_text_quotes(names):
     assert shown[-1]["in the band"] == approx(75, abs=3)
 
 
+def test_drift_makes_the_record_over_100_times_as_probable(names):
+    steady, drifting = (
+        sum(names["evidence_terms"](kernel, names["X_co2"], names["t_co2"], sigma**2))
+        for kernel, sigma in list(names["candidates"].values())[-2:]
+    )
+    assert np.exp(drifting - steady) > 100
+
+
+def test_the_parts_add_up_to_the_posterior_mean(names, posterior):
+    kernel, sigma = names["candidates"]["trend + drifting seasons + irregular"]
+    X, parts = names["X_co2"], [K @ names["a_co2"] for K in names["K_parts"].values()]
+    assert sum(parts) == approx(posterior(kernel, X, names["t_co2"], sigma**2, X)[0], abs=1e-5)
+    assert abs(parts[-1]).max() == approx(1, abs=0.1)
+
+
 def test_the_rise_slowed_in_1992_and_1993(names, posterior):
     year, ppm = names["year"], names["ppm"]
     level = {y: ppm[year == y].mean() for y in (1981, 1991, 1993, 2001)}
@@ -111,7 +139,7 @@ def test_the_rounded_kernel_is_near_a_peak_of_the_evidence(names):
         seasons = Gaussian(drift) * names["Sum"](wave(h_year, 1), wave(h_half, 2))
         return h_trend**2 * Gaussian(slow) + seasons + h_irregular**2 * Gaussian(quick)
 
-    start = [32, 0.0004, 1.8, 0.55, 0.00007, 0.39, 4, 0.24]
+    start = [32, 0.5 / 35**2, 1.8, 0.55, 0.5 / 85**2, 0.39, 0.5 / 0.35**2, 0.24]
     kernel, _ = names["candidates"]["trend + drifting seasons + irregular"]
     assert np.allclose(build(*start[:-1])(data[0], data[0]), kernel(data[0], data[0]))
     *numbers, sigma = names["learn"](build, start, *data)
@@ -165,9 +193,8 @@ def test_exercise_4(names, posterior):
         assert np.mean(abs(t_new - mean) < 2 * np.hypot(std, 0.1)) == approx(0.95, abs=0.04)
 
 
-def test_exercise_5(names, posterior):
+def test_exercise_5(names):
     X, grid = np.array([[-3.0]]), names["grid"]
-    for _ in range(8):
-        std = posterior(Gaussian(0.1), X, np.zeros(len(X)), 0.01, grid)[1]
-        X = np.vstack([X, grid[std.argmax()]])
-    assert std.max() < names["largest_doubt"](8) / 2
+    for _ in range(7):
+        X = np.vstack([X, grid[names["doubt"](X).argmax()]])
+    assert names["doubt"](X).max() < names["largest_doubt"](8) / 2

@@ -35,6 +35,7 @@ def test_only_a_middling_gamma_separates_the_core_from_the_ring(names, seed):
     assert [separates(first_score(gamma)) for gamma in (0.1, 2, 300)] == [False, True, False]
     assert core[abs(first_score(300)).argmax()]
     K = Gaussian(2)(X, X)
+    assert Gaussian(300)(X, X)[core][:, core].mean() < 0.1
     assert K[core][:, core].mean() > 0.8 and K[core][:, ~core].mean() < 0.03
 
 
@@ -46,6 +47,22 @@ def test_the_fence_is_scikit_learns_and_nu_lies_between_the_two_shares(names, ga
     assert np.mean(y(X) < -1e-5) <= nu <= np.mean(a > 1e-7) and a.sum() == approx(1)
     theirs = OneClassSVM(gamma=gamma, nu=nu, tol=1e-8).fit(X).decision_function(new)
     assert y(new) == approx(theirs / (nu * len(X)), abs=1e-4)
+
+
+def test_the_weight_goes_to_the_edges_and_the_water_comes_up_to_them(names):
+    X, beside_the_crowd = names["twelve"], np.array([[-2.9], [-0.7]])
+    a, y = names["one_class"](Gaussian(1), X, 0.05)
+    assert a == approx(names["best_weights"], abs=1e-4)
+    assert list(X[a > 1e-7, 0]) == [-2.4, -1.2, 1.2, 2.4] and all(y(beside_the_crowd) < 0)
+    level = Gaussian(1)(X, X).mean(axis=1).min()
+    assert all(Gaussian(1)(beside_the_crowd, X).mean(axis=1) > level)
+
+
+def test_the_gap_between_the_curves_is_the_witness(names):
+    K, first = Gaussian(3)(names["sizes"], names["sizes"]), names["is_old"]
+    gap = K[:, first].mean(axis=1) - K[:, ~first].mean(axis=1)
+    assert gap[first].mean() > 0 > gap[~first].mean()
+    assert gap[first].mean() - gap[~first].mean() == approx(names["mmd_squared"](K, first))
 
 
 def test_at_nu_1_the_weights_are_equal(names):
