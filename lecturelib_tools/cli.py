@@ -87,6 +87,8 @@ def _add_copy_commands(commands: Any) -> None:
     update.epilog = (
         "For a copy, upgrade the package first. A new version goes beside an edited file."
     )
+    restore = "lessons or assignments to bring back, which you deleted"
+    update.add_argument("--restore", nargs="+", default=[], metavar="NAME", help=restore)
     for command in (lab, update):
         default = "default: this folder if it holds the course, otherwise ./kernel-course"
         command.add_argument("folder", type=Path, nargs="?", metavar="DIR", help=default)

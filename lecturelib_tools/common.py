@@ -17,6 +17,18 @@ def write_file(path: Path, content: bytes) -> None:
     write_whole(path, content)
 
 
+def holds(path: Path, content: bytes | None) -> bool:
+    """Whether the file has this content. None means that there is no file."""
+    if content is None:
+        return not os.path.lexists(path)
+    return is_regular(path) and path.read_bytes() == content
+
+
+def is_regular(path: Path) -> bool:
+    """Whether this is a file and not a symbolic link. Writing to a link changes another file."""
+    return path.is_file() and not path.is_symlink()
+
+
 def first_unused(paths: Iterable[Path]) -> Path:
     for path in paths:
         if not os.path.lexists(path):

@@ -19,9 +19,12 @@ LECTURE = "*_the_lecture.ipynb"  # its speaker's notes are part of the course
 
 def course_files(root: Path) -> dict[Path, bytes]:
     """The content of each file of a student's copy. A file that was deleted is left out."""
+    return {name: for_students(root, name) for name in listed_names(root)}
+
+
+def listed_names(root: Path) -> list[Path]:
     lines = map(str.strip, (root / LIST).read_text(encoding="utf-8-sig").splitlines())
-    names = [Path(line) for line in lines if line and not line.startswith("#")]
-    return {name: for_students(root, name) for name in names if (root / name).is_file()}
+    return [Path(line) for line in lines if not line.startswith("#") and (root / line).is_file()]
 
 
 def for_students(root: Path, name: Path) -> bytes:

@@ -1,7 +1,9 @@
 """Making a copy of the course, with the record by which `update` tells an edit from an old file."""
 
 import json
+import os
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,11 +22,14 @@ UNTAGGED_FINGERPRINTS = {"ed5f6861aea38ea8f3d4": "32be7ef2df0f4c3c34e3"}
 
 
 def init(folder: Path) -> None:
-    """Add the course's files to `folder`. A file that exists is never changed."""
+    """Add the course's files to `folder`. None is changed, and no deleted lesson comes back."""
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the course.")
-    added, different, record = 0, [], read_record(folder)
-    for name, content in course_files(COURSE_ROOT).items():
+    record = read_record(folder) if has_course(folder) else CopyRecord(__version__, {}, {})
+    added, different, files = 0, [], course_files(COURSE_ROOT)
+    if (folder / RECORD_FILE).exists():  # with none, an earlier `init` may have been cut short
+        files = leave_deleted(folder, files, record)
+    for name, content in files.items():
         target = folder / name
         if not (target.exists() or target.is_symlink()):
             write_file(target, content)
@@ -41,8 +46,31 @@ def init(folder: Path) -> None:
         print("`lecturelib update` brings corrections. For a fresh copy, rename yours first.")
 
 
+def leave_deleted(
+    folder: Path, files: dict[Path, bytes], record: "CopyRecord", restore: Sequence[str] = ()
+) -> dict[Path, bytes]:
+    """`files`, without the lessons and assignments that were deleted and are not to be restored."""
+    wanted = {Path(name).stem for name in restore}
+    if unknown := wanted - {name.stem for name in files if name.suffix == ".ipynb"}:
+        raise CourseError(
+            f"The course has no lesson or assignment called {min(unknown)}. Without --restore, "
+            "`update` lists those that you deleted."
+        )
+    deleted = {
+        n: owner for n, owner in record.deleted(folder, files).items() if owner not in wanted
+    }
+    if deleted:
+        print("What you deleted stays deleted. To get any of it back, name it:")
+        print(f'  lecturelib update "{folder}" --restore', *dict.fromkeys(deleted.values()))
+    return {name: content for name, content in files.items() if name not in deleted}
+
+
 def default_folder() -> Path:
-    return Path() if Path(FIRST_LESSON).exists() else Path("kernel-course")
+    return Path() if has_course(Path()) else Path("kernel-course")
+
+
+def has_course(folder: Path) -> bool:
+    return is_project(folder) or any((folder / n).exists() for n in (RECORD_FILE, FIRST_LESSON))
 
 
 def is_project(folder: Path) -> bool:
@@ -64,6 +92,16 @@ class CopyRecord:
     def was_given(self, name: Path, content: bytes) -> bool:
         found, given = fingerprint(name, content), self.given.get(name.as_posix(), [])
         return found in given or UNTAGGED_FINGERPRINTS.get(found) in given
+
+    def deleted(self, folder: Path, names: Collection[Path]) -> dict[Path, str]:
+        """The files of each lesson or assignment that was given and has gone, with its name."""
+        gone = [n for n in names if n.as_posix() in self.given and not os.path.lexists(folder / n)]
+        found = {name: name.stem for name in gone if name.suffix == ".ipynb"}
+        # An assignment's folder may still hold work under another name, which needs its checks.
+        folders = {
+            n.parent for n in found if n.parent.name == n.stem and not (folder / n.parent).exists()
+        }
+        return found | {n: each.name for each in folders for n in names if n.is_relative_to(each)}
 
     def add(self, name: Path, content: bytes) -> None:
         self.latest[name.as_posix()] = content_digest(content)

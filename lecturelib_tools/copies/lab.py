@@ -20,7 +20,8 @@ def open_lab(folder: Path | None, jupyter_options: list[str]) -> None:
     with contextlib.suppress(CourseError):  # a damaged record must not stop the course opening
         if is_out_of_date(folder):
             print(f'The course has changed. To get it: lecturelib update "{folder}"', flush=True)
-    launch(folder, jupyter_options, first_page=f"/lab/tree/{FIRST_LESSON}")
+    first = FIRST_LESSON if (folder / FIRST_LESSON).exists() else "notebooks"
+    launch(folder, jupyter_options, first_page=f"/lab/tree/{first}")
 
 
 def attach_values(argv: list[str], unknown: list[str]) -> list[str]:

@@ -3,11 +3,12 @@
 import json
 import os
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from lecturelib import __version__
-from lecturelib_tools.common import CourseError, first_unused, write_file
+from lecturelib_tools.common import CourseError, first_unused, holds, is_regular, write_file
 from lecturelib_tools.copies import git, init
 from lecturelib_tools.copies.contents import course_files, fingerprint
 
@@ -15,12 +16,12 @@ CHECKS = "checks.json"
 MAX_NAMES = 1000  # to try for a new version, or for a folder of backups
 
 
-def update(folder: Path | None) -> None:
+def update(folder: Path | None, restore: Sequence[str] = ()) -> None:
     folder = folder or init.default_folder()
     if init.is_project(folder):
-        _update_clone(folder)
+        _update_clone(folder, restore)
     else:
-        _update_copy(folder)
+        _update_copy(folder, restore)
 
 
 def is_out_of_date(folder: Path) -> bool:
@@ -28,10 +29,12 @@ def is_out_of_date(folder: Path) -> bool:
     record = init.read_record(folder)
     if init.is_project(folder) or record.is_from_later_release():
         return False
-    return not all(record.is_latest(*file) for file in course_files(init.COURSE_ROOT).items())
+    files = course_files(init.COURSE_ROOT)
+    kept = files.keys() - record.deleted(folder, files)
+    return not all(record.is_latest(name, files[name]) for name in kept)
 
 
-def _update_copy(folder: Path) -> None:
+def _update_copy(folder: Path, restore: Sequence[str]) -> None:
     files, record = course_files(init.COURSE_ROOT), init.read_record(folder)
     notebooks = [name for name in files if name.suffix == ".ipynb"]
     if not any((folder / name).exists() for name in [Path(init.RECORD_FILE), *notebooks]):
@@ -44,26 +47,27 @@ def _update_copy(folder: Path) -> None:
             f"{folder} has the files of lecturelib {record.version}, and this is "
             f"{__version__}, so nothing was changed. Upgrade lecturelib, then update again."
         )
-    written = _Update(folder, files, record).run()
+    written = _Update(folder, init.leave_deleted(folder, files, record, restore), record).run()
     record.save(folder)
     state = "is now" if written else "was already"
     print(f"{folder.resolve()} {state} up to date with lecturelib {__version__}.")
 
 
-def _update_clone(folder: Path) -> None:
+def _update_clone(folder: Path, restore: Sequence[str]) -> None:
     """Update it like a copy that was given its last commit. A merge could drop an edit.
 
     The branch moves last, so an update that was cut short is finished by the next.
     """
     commit = git.fetch(folder)
     old, new = git.files_at(folder, "HEAD"), git.files_at(folder, commit)
-    changed = [name for name in old | new if old.get(name) != new.get(name)]
-    untouched = [name for name in changed if _holds(folder / name, old.get(name))]
-    git.restore(folder, commit, untouched)
     record = init.CopyRecord(__version__, latest={}, given={})
     for name, content in old.items():
         record.add(name, content)
-    written = _Update(folder, new, record).run()
+    wanted = init.leave_deleted(folder, new, record, restore)
+    changed = [name for name in old | new if old.get(name) != new.get(name)]
+    untouched = [name for name in changed if holds(folder / name, old.get(name))]
+    git.restore(folder, commit, [name for name in untouched if name in wanted or name not in new])
+    written = _Update(folder, wanted, record).run()
     git.run(folder, "reset", "--quiet", commit)  # this leaves every file as it is
     state = "is now" if changed or written else "was already"
     print(f"{folder.resolve()} {state} up to date. Start it with: python run.py")
@@ -120,9 +124,9 @@ class _Update:
         if not os.path.lexists(path):
             self.write(path, content)
             print(f"Added {self.relative(path)}")
-        elif _holds(path, content):
+        elif holds(path, content):
             pass
-        elif _is_regular(path) and (name.name == CHECKS or not self.is_edited(name, path)):
+        elif is_regular(path) and (name.name == CHECKS or not self.is_edited(name, path)):
             if not (self.matches_course(name, path) and self.record.is_latest(name, content)):
                 self.write(path, content)
                 print(f"Replaced {self.relative(path)}")
@@ -130,7 +134,7 @@ class _Update:
             print(f"Kept your {self.relative(path)}. There is nothing new for it.")
         else:
             others = _new_names(path)
-            unedited = (p for p in others if _is_regular(p) and not self.is_edited(name, p))
+            unedited = (p for p in others if is_regular(p) and not self.is_edited(name, p))
             new = next(unedited, None) or first_unused(others)
             self.write(new, content)
             print(f"Kept your {self.relative(path)}. The new version is beside it: {new.name}")
@@ -167,15 +171,3 @@ def _has_checks(path: Path) -> bool:
 def _new_names(path: Path) -> list[Path]:
     """Names for a new version. With a prefix, it is not taken for another lesson."""
     return [path.with_name(f"new{n if n > 1 else ''}_{path.name}") for n in range(1, MAX_NAMES)]
-
-
-def _holds(path: Path, content: bytes | None) -> bool:
-    """Whether the file has this content. None means that there is no file."""
-    if content is None:
-        return not os.path.lexists(path)
-    return _is_regular(path) and path.read_bytes() == content
-
-
-def _is_regular(path: Path) -> bool:
-    """Whether this is a file and not a symbolic link. Writing to a link changes another file."""
-    return path.is_file() and not path.is_symlink()

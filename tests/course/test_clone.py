@@ -1,6 +1,7 @@
 """`lecturelib update` in a git clone whose notebooks were run and edited."""
 
 import os
+import shutil
 import subprocess
 from unittest import mock
 
@@ -83,6 +84,20 @@ def test_finished_homework_stays_in_place_and_gets_the_new_checks(repositories):
         publish(course)
         update(clone)
         assert work(clone)[QUIZ] == solved and work(clone)[CHECKS] == work(course)[CHECKS]
+
+
+def test_what_was_deleted_stays_deleted_until_it_is_asked_for(repositories):
+    course, clone = repositories
+    (clone / "notebooks/run.ipynb").unlink()
+    shutil.rmtree((clone / QUIZ).parent)
+    before = work(clone)
+    write(course / "notebooks/run.ipynb", "corrected")
+    put((course / QUIZ).with_name("new.csv"), "1")
+    publish(course)
+    update(clone)
+    assert work(clone) == before
+    assert main(["update", str(clone), "--restore", "run", "quiz"]) == 0
+    assert work(clone) == work(course)
 
 
 def test_an_untouched_clone_ends_as_after_a_pull_even_if_it_is_interrupted(repositories):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -129,10 +130,48 @@ def test_data_is_replaced_whatever_its_line_ends_and_missing_files_come(package,
     put(copy / DATA, "x\r\n1\r\n")
     put(package / DATA, "x\n2\n")
     write(package / "notebooks/01_more.ipynb", "more")
-    (copy / LESSON).unlink()
+    (copy / CHECKS).unlink()
     update(copy)
     (package / LIST).unlink()
     assert files(package).items() <= files(copy).items()
+
+
+def test_what_was_deleted_stays_deleted_until_it_is_asked_for(
+    package, copy, update, capsys, monkeypatch
+):
+    (copy / LESSON).unlink()
+    shutil.rmtree((copy / QUIZ).parent)
+    write(package / LESSON, "edition = 2")
+    set_quiz(package, answer=4)
+    monkeypatch.chdir(copy)
+    with mock.patch("lecturelib_tools.copies.lab.launch") as launch:
+        assert main(["lab"]) == main(["init", "."]) == 0
+    assert launch.call_args.kwargs["first_page"] == "/lab/tree/notebooks"
+    assert "The course has changed" not in capsys.readouterr().out
+    assert f'lecturelib update "{copy}" --restore 00_start_here quiz\n' in update(copy)
+    assert sorted(files(copy)) == [init.RECORD_FILE, DATA]
+
+    assert main(["update", "--restore", "quiz", "quizz"]) == 1
+    assert "no lesson or assignment called quizz" in capsys.readouterr().err
+    assert main(["update", "--restore", "quiz"]) == 0
+    assert files(copy / "homework") == files(package / "homework") and not (copy / LESSON).exists()
+    assert main(["update", "--restore", LESSON]) == 0
+    assert sources(copy / LESSON) == ["edition = 2"]
+
+
+def test_homework_under_another_name_still_gets_its_checks(package, copy, update):
+    (copy / QUIZ).rename((copy / QUIZ).with_name("mine.ipynb"))
+    set_quiz(package, answer=4)
+    update(copy)
+    assert files(copy)[CHECKS] == files(package)[CHECKS] and not (copy / QUIZ).exists()
+
+
+def test_a_lesson_that_is_handed_out_late_does_not_count_as_deleted(package, tmp_path, update):
+    late = "notebooks/01_more.ipynb"
+    put(init.FIRST_RECORD, init.FIRST_RECORD.read_text().replace("{}}", f'{{"{late}": []}}}}'))
+    assert main(["init", str(tmp_path / "copy")]) == 0
+    write(package / late, "more")
+    assert f"Added {late}" in update(tmp_path / "copy")
 
 
 @pytest.mark.parametrize(
