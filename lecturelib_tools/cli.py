@@ -14,6 +14,8 @@ from typing import Any
 from lecturelib import __version__
 from lecturelib_tools.common import CourseError
 
+TITLE = "Kernel methods"
+
 
 def main(argv: list[str] | None = None) -> int:
     arguments = _parse(sys.argv[1:] if argv is None else argv)
@@ -111,6 +113,9 @@ def _add_publishing_commands(commands: Any) -> None:
             "out", type=Path, metavar="OUT", help="a new folder, or one that this command made"
         )
         build.add_argument("--lessons", type=int, nargs="+", metavar="N", help="default: all")
+        build.add_argument(
+            "--title", type=_title, default=TITLE, metavar="TEXT", help=f"default: {TITLE}"
+        )
         if name == "slides":
             build.add_argument("--notes", action="store_true", help="include the speaker's notes")
 
@@ -121,6 +126,12 @@ def _add_publishing_commands(commands: Any) -> None:
     present.add_argument(
         "--no-browser", dest="open_browser", action="store_false", help="only print the address"
     )
+
+
+def _title(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("the title is empty. Give one, in quotation marks.")
+    return text
 
 
 def _port(text: str) -> int:

@@ -55,7 +55,14 @@ MARKED = [
     (">>> needed = 6 * 7\nprint('hidden output')", {"tags": ["remove-cell"]}),
     ">>> print('it ran:', needed)",
     ("Drag it.", {"lecturelib": {"without_python": {"Drag": "Imagine"}}}),
+    ("Edit the cell.", {"lecturelib": {"without_code": {"Edit": "Never mind"}}}),
 ]
+
+
+CHOICES = "".join(
+    f"\n\n<details><summary>({letter}) A guess.</summary>\n\nThe reply to {letter}.\n\n</details>"
+    for letter in "abc"
+)
 
 
 def write_lesson(course, name, *cells):
@@ -167,7 +174,7 @@ def awkward_course(course):
         f"| name | size |\n|---|---|\n{rows}",
         "$$" + " + ".join(f"x_{{{n}}}" for n in range(20)) + "$$",
         ">>> for n in range(50): print('line', n, '<b>' * 30)",
-        "## Moving\n\nWhich way?",
+        f"## Moving\n\n{words * 4}\n\n{words * 2} Which way?{CHOICES}",
         """>>>
 from lecturelib.show import Panel, Slider
 def level(ax, y, x):

@@ -26,6 +26,7 @@ from lecturelib.show.source import Source
 FRAMES_MIME = "application/vnd.lecturelib.frames+json"
 MAX_STOPS = 26  # of a slider, before the stops that the lesson names
 MAX_GRID_SIZE = 160  # pictures, for controls that move together
+MAX_BANDED = 0.005  # the share of a picture in which rounding its colours may show
 
 
 class Track(NamedTuple):
@@ -189,6 +190,27 @@ def _crop(pictures: list[Array]) -> list[Array]:
 
 
 def _webp(pixels: Array) -> str:
-    file = io.BytesIO()
-    Image.fromarray(pixels).convert("RGB").save(file, "WEBP", quality=82, method=2)
+    """A plot has few colours. Rounded to 256 and stored exactly, it is sharper than a lossy file
+    and half the size. Smooth shading would show bands, so it gets the lossy file."""
+    rgb, file = pixels[..., :3], io.BytesIO()
+    rounded = _round_colours(rgb)
+    is_smooth = _difference(rgb, np.roll(rgb, (1, 1), axis=(0, 1))) <= 4
+    if np.mean(is_smooth & (_difference(rgb, rounded) > 4)) < MAX_BANDED:
+        Image.fromarray(rounded).save(file, "WEBP", lossless=True, quality=40, method=2)
+    else:
+        Image.fromarray(rgb).save(file, "WEBP", quality=80, method=4)
     return b64encode(file.getvalue()).decode()
+
+
+def _round_colours(rgb: Array) -> Array:
+    """The colours of large areas stay exact, or a pale one would merge with the white."""
+    codes = rgb @ np.array([1 << 16, 1 << 8, 1], np.int32)
+    colours, counts = np.unique(codes[::4, ::4], return_counts=True)
+    is_common = np.isin(codes, colours[counts > counts.sum() / 500])
+    rounded = Image.fromarray(rgb).quantize(128, Image.Quantize.FASTOCTREE).convert("RGB")
+    return np.where(is_common[..., None], rgb, np.asarray(rounded))
+
+
+def _difference(first: Array, second: Array) -> Array:
+    red, green, blue = np.moveaxis(np.abs(first.astype(np.int16) - second), 2, 0)
+    return np.maximum(np.maximum(red, green), blue)

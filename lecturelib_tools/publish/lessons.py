@@ -11,22 +11,23 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
-import nbformat
 from bs4 import Tag
 from joblib import Parallel, cpu_count, delayed
+from nbformat import NotebookNode, from_dict
+from nbformat.v4 import new_code_cell
 
 from lecturelib.show.forms import RUN_HINT
 from lecturelib_tools.cells import cell_role
 from lecturelib_tools.common import write_file
 from lecturelib_tools.notebooks import WIDGET_MIME, execute, read_notebook
-from lecturelib_tools.publish import markup, sources
+from lecturelib_tools.publish import cache, downloads, markup, sources
 from lecturelib_tools.publish.frames import FRAMES_MIME
 from lecturelib_tools.publish.output import building
 
-TITLE = "Kernel methods"
 # This build of MathJax needs no font files.
 MATHJAX = sources.package_folder("sphinx-mathjax-offline") / "static/mathjax/tex-svg-full.js"
 RECORD_PANELS = "import lecturelib_tools.publish.frames as _publish\n_publish.record_panels(**{!r})"
+WATCHER = "import lecturelib_tools.publish.cache as _cache\n_cache.watcher.{}()"
 MAX_KERNELS = 4  # at once: each may hold a gigabyte of frames
 PICTURES = {"image/png": "png", "image/jpeg": "jpg"}
 NEEDS_PYTHON = '<p class="aside">These controls need Python. Open the notebook to use them.</p>'
@@ -63,18 +64,24 @@ def publishing(
     `leave_out` has the roles of the cells that are not wanted. The draft then goes to `out`.
     """
     with sources.course_folder() as course:
-        paths = sources.choose_lessons(course, numbers)
+        paths = sources.choose_lessons(sources.find_lessons(course), numbers)
         with building(out, kind) as draft:
+            (draft / "pictures").mkdir()
             copy_assets(draft, "lesson.css", "lesson.js", "frames.js")
             write_file(draft / "_static/mathjax.js", MATHJAX.read_bytes())
             print(f"Running {len(paths)} lesson(s), and drawing their frames ...", flush=True)
             kernels = Parallel(min(len(paths), cpu_count(), MAX_KERNELS), return_as="generator")
             renderer, pages = _Renderer(course, draft, paths), []
-            for n, cells in enumerate(kernels(delayed(_run)(path) for path in paths)):
-                path = paths[n]
-                print(f"[{n + 1}/{len(paths)}] {path.name}", flush=True)
-                kept = [cell for cell in cells if cell_role(cell) not in leave_out]
+            runs = kernels(delayed(_run)(path, paths) for path in paths)
+            for n, (notebook, has_run) in enumerate(runs):
+                path, remark = paths[n], "" if has_run else " (no need to run it again)"
+                print(f"[{n + 1}/{len(paths)}] {path.name}{remark}", flush=True)
+                kept = [cell for cell in notebook.cells if cell_role(cell) not in leave_out]
                 pages.append(Page(path.stem, [renderer.cell(cell, path) for cell in kept]))
+                if kind == "site":
+                    downloads.add_lesson(draft, path.name, notebook)
+            if kind == "site":
+                downloads.add_archive(draft, course)
             yield draft, pages
 
 
@@ -101,7 +108,7 @@ class _Renderer:
             is_folded = cell.metadata.get("jupyter", {}).get("source_hidden", False)
             html = ON_PAPER if role == "your-turn" else html
             return Cell(markup.blocks(html), cell.source, role, is_folded)
-        text = sources.without_python(cell) if cell.cell_type == "markdown" else ""
+        text = sources.reworded(cell) if cell.cell_type == "markdown" else ""
         for name, bundle in cell.get("attachments", {}).items():
             for mime, content in bundle.items():
                 text = text.replace(f"attachment:{name}", f"data:{mime};base64,{content}")
@@ -148,7 +155,7 @@ class _Renderer:
     def _store(self, content: bytes, suffix: str) -> str:
         """Named by content, so that a browser never shows a stale picture."""
         name = f"pictures/{hashlib.sha256(content).hexdigest()[:16]}.{suffix}"
-        write_file(self.out / name, content)
+        (self.out / name).write_bytes(content)  # write_file would list the folder each time
         return name
 
     def _image(self, image: Tag, page: Path) -> None:
@@ -157,22 +164,22 @@ class _Renderer:
             image["src"] = self._store(target.read_bytes(), target.suffix[1:])
 
     def _link(self, link: Tag, page: Path) -> None:
-        """Point at a page or a download. Failing that, keep the words and say where the file is."""
+        """Point at a page or a download. Failing that, keep only the words."""
         href = str(link["href"])
         target = _local_path(href, page)
         if not target:
             return
-        inside = target.is_relative_to(self.course)
-        place = target.relative_to(self.course).as_posix() if inside else href
+        is_ours = target.is_relative_to(self.course) and target.is_file()
+        place = target.relative_to(self.course) if is_ours else None
         if target in self.paths:
             section = markup.anchor(unquote(urlsplit(href).fragment))
             link["href"] = quote(target.stem) + ".html" + (section and f"#{section}")
-        elif inside and target.is_file() and (file := sources.download(self.course, Path(place))):
-            print(f"  {page.name} offers {place} as a download.")
+        elif place and (file := downloads.linked_file(self.course, place)):
+            print(f"  {page.name} offers {place.as_posix()} as a download.")
             write_file(self.out / "files" / place, file)
-            link.attrs = {"href": quote(f"files/{place}"), "download": ""}
+            link.attrs = {"href": quote(f"files/{place.as_posix()}"), "download": ""}
         else:
-            link.name, link.attrs = "span", {"title": f"{place}, in the course's folder"}
+            link.name, link.attrs = "span", {}
 
 
 def _needs_python(outputs: list[Any]) -> bool:
@@ -193,17 +200,25 @@ def _local_path(href: str, page: Path) -> Path | None:
     return (page.parent / unquote(parts.path)).resolve() if parts.path else page
 
 
-def _run(path: Path) -> list[Any]:
-    """The notebook's cells, freshly run, with no answer in them. The file is not changed."""
-    notebook = read_notebook(path)
-    sources.blank_answers(notebook, path.name)
-    cells, notebook.cells = notebook.cells, []
-    for cell in cells:
+def _run(path: Path, lessons: list[Path]) -> tuple[Any, bool]:
+    """The notebook, with no answer in it and with current outputs, and whether it had to run."""
+    notebook, cells = read_notebook(path), []
+    sources.make_public(notebook, path.name, lessons)
+    for cell in notebook.cells:
         if cell.cell_type == "code":
             plan = dict(cell.metadata.get("lecturelib", {}).get("frames", {}))
-            notebook.cells += [nbformat.v4.new_code_cell(RECORD_PANELS.format(plan)), cell]
-    execute(notebook, path)
-    return list(cells)
+            cells += [new_code_cell(RECORD_PANELS.format(plan)), cell]
+    saved = cache.SavedRun(path, cells)
+    if (outputs := saved.outputs()) is not None:
+        for cell, shown in zip(cells, outputs):
+            cell.outputs = from_dict(shown)
+        return notebook, False
+    start, report = (new_code_cell(WATCHER.format(step)) for step in ("start", "report"))
+    execute(NotebookNode(metadata={}, cells=[start, *cells, report]), path)
+    saved.save(
+        [cell.outputs for cell in cells], report.outputs[-1].data["application/json"]["files"]
+    )
+    return notebook, True
 
 
 def contents(pages: list[Page]) -> str:

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from lecturelib_tools.common import CourseError, write_file
+from lecturelib_tools.common import CourseError, holds, write_file
 
 MANIFEST = ".lecturelib-build.json"
 
@@ -50,7 +50,9 @@ def _copy_out(draft: Path, out: Path, kind: str) -> None:
             raise CourseError(f"{out / name} is not from a build. Move it away, and build again.")
     write_manifest(old | new)  # so that an interrupted build can be run again
     for name in new:
-        write_file(out / name, (draft / name).read_bytes())
+        content = (draft / name).read_bytes()
+        if not holds(out / name, content):  # so that only what has changed needs uploading
+            write_file(out / name, content)
     for name in old - new:
         (out / name).unlink(missing_ok=True)
     write_manifest(new)

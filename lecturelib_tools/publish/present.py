@@ -1,5 +1,6 @@
 """`lecturelib present`: a lesson with live panels and no code, served by Voilà."""
 
+import functools
 import os
 import re
 import secrets
@@ -8,7 +9,7 @@ import webbrowser
 from html import escape
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import nbformat
 from traitlets.config import Config
@@ -16,7 +17,7 @@ from voila.app import Voila
 
 from lecturelib_tools.cells import cell_role
 from lecturelib_tools.notebooks import read_notebook, use_this_environment
-from lecturelib_tools.publish.sources import ASSETS, blank_answers, choose_lessons, course_folder
+from lecturelib_tools.publish import sources
 
 PRELUDE = "from lecturelib_tools.publish import frames as _publish\n_publish.fold_source()"
 SLIDE_START = '<div class="lecturelib-slide"></div>\n\n'  # the template's keys go to these
@@ -40,13 +41,15 @@ class Projector(Voila):
 
 
 def present(number: int, port: int, open_browser: bool) -> None:
-    with course_folder() as course:
-        path = choose_lessons(course, [number])[0]
-        blank_answers(read_notebook(path), path.name)  # if this fails, say why here
+    with sources.course_folder() as course:
+        lessons = sources.find_lessons(course)
+        path = sources.choose_lessons(lessons, [number])[0]
+        sources.make_public(read_notebook(path), path.name, lessons)  # if this fails, say why here
         use_this_environment()
-        searched = [str(ASSETS), os.getenv("JUPYTER_PATH")]  # for our template
+        searched = [str(sources.ASSETS), os.getenv("JUPYTER_PATH")]  # for our template
         os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, searched))
-        app = Projector(config=Config(VoilaConfiguration={"prelaunch_hook": _prepare}))
+        prepare = functools.partial(_prepare, lessons=lessons)
+        app = Projector(config=Config(VoilaConfiguration={"prelaunch_hook": prepare}))
         app.lesson = path.name
         app.initialize([str(path.parent), "--template=lecturelib"])
         # Set last, so that no configuration file can open the server to others.
@@ -57,10 +60,10 @@ def present(number: int, port: int, open_browser: bool) -> None:
         app.start()
 
 
-def _prepare(request: Any, notebook: Any, cwd: str) -> None:
+def _prepare(request: Any, notebook: Any, cwd: str, lessons: list[Path]) -> None:
     # Reading this sets the cookie that a page needs to stop its kernel when it closes.
     _ = request.xsrf_token
-    blank_answers(notebook, "this lesson")
+    sources.make_public(notebook, unquote(request.request.path.rpartition("/")[2]), lessons)
     cells = [nbformat.v4.new_code_cell(PRELUDE)]
     for cell in notebook.cells:
         role = cell_role(cell)
@@ -69,8 +72,9 @@ def _prepare(request: Any, notebook: Any, cwd: str) -> None:
                 continue
             cell.source = f"%%capture\n{cell.source}\n"  # later cells may need it
         if cell.cell_type == "markdown":
+            text = sources.reworded(cell, ("without_code",))
             # Only the notebooks' folder is served, so a link that leaves it becomes plain text.
-            text = re.sub(r"(?<!!)\[([^][]+)\]\(\.\./[^)]*\)", r"\1", cell.source)
+            text = re.sub(r"(?<!!)\[([^][]+)\]\(\.\./[^)]*\)", r"\1", text)
             cell.source = SLIDE_START + text if role == "slide" else text
         cells.append(cell)
     notebook.cells = cells

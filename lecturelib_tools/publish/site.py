@@ -4,29 +4,29 @@ import io
 import re
 import tempfile
 import textwrap
+from html import escape
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace
 
 from lecturelib_tools.publish import markup, reference
-from lecturelib_tools.publish.lessons import TITLE, Cell, Page, contents, copy_assets, publishing
+from lecturelib_tools.publish.downloads import ARCHIVE
+from lecturelib_tools.publish.lessons import Cell, Page, contents, copy_assets, publishing
 
-WELCOME = f"""<h1>{TITLE}</h1>
-<p>Each lesson derives a method one step at a time, checks it in a few lines of NumPy, and gives
-you a picture to move. In this book the sliders and menus move over pictures that were drawn in
-advance, so they take larger steps. In the notebooks you can also drag the points and change the
-code.</p>"""
+WELCOME = f"""<p>Each lesson derives a method one step at a time, checks it in a few lines of NumPy,
+and gives you a picture to move. Here the sliders move over pictures that were drawn in advance, so
+they take larger steps. In the notebooks you can also drag the points and change the code.</p>
+<p><a href="{ARCHIVE}" download>Download the notebooks</a>, with their data and the homework. They
+need Jupyter and the package <code>lecturelib</code>.</p>"""
+DOWNLOAD = f"""<p class="aside">Download <a href="files/notebooks/{{}}.ipynb" download>this
+notebook</a>, or <a href="{ARCHIVE}" download>all of them, with the data and homework</a>.</p>"""
 FOLDED_CODE = '<details class="folded-code"><summary>Supporting code</summary>{}</details>'
+THEME_OPTIONS = {"use_download_button": False, "footer_content_items": [], "navbar_persistent": []}
 SETTINGS = {
-    "project": TITLE,
-    "html_title": TITLE,
     "html_theme": "sphinx_book_theme",
-    "html_theme_options": {
-        "use_download_button": False,
-        "footer_content_items": [],
-        "navbar_persistent": [],
-    },
     "html_context": {"default_mode": "light"},
     "html_css_files": ["lesson.css"],
     "html_js_files": ["lesson.js", "frames.js", "book.js", ("mathjax.js", {"defer": "defer"})],
@@ -37,13 +37,15 @@ SETTINGS = {
 }
 
 
-def build_site(out: Path, lessons: list[int] | None) -> None:
+def build_site(out: Path, lessons: list[int] | None, title: str) -> None:
     with publishing(out, "site", lessons, leave_out={"skip", "notes"}) as (draft, pages):
         print("Writing the pages and the search index ...", flush=True)
         copy_assets(draft, "book.js")
-        front = Page("index", [Cell(markup.blocks(WELCOME + contents(pages)))])
-        chapters = {page.name: _rst(page) for page in pages}
+        front = Page(title, [Cell(markup.blocks(WELCOME + contents(pages)))])
+        chapters = {page.name: _rst(page, DOWNLOAD.format(quote(page.name))) for page in pages}
         _run_sphinx(front, {"Lessons": chapters, "Library reference": reference.pages()}, draft)
+        for source_map in draft.glob("_static/**/*.map"):  # 3 MB, of use only to debug the theme
+            source_map.unlink()
 
 
 def _run_sphinx(front: Page, parts: dict[str, dict[str, str]], out: Path) -> None:
@@ -56,14 +58,21 @@ def _run_sphinx(front: Page, parts: dict[str, dict[str, str]], out: Path) -> Non
                 index += f"   {page}\n"
                 (source / f"{page}.rst").write_text(text, encoding="utf-8")
         (source / "index.rst").write_text(index, encoding="utf-8")
-        settings = "\n".join(f"{key} = {value!r}" for key, value in SETTINGS.items())
-        (source / "conf.py").write_text(settings, encoding="utf-8")
-        Sphinx(source, source, out, source / ".doctrees", "html", status=io.StringIO()).build()
+        options = THEME_OPTIONS | {"logo": {"text": escape(front.title)}}
+        settings = SETTINGS | {"html_title": front.title, "html_theme_options": options}
+        app = Sphinx(source, None, out, source / ".doctrees", "html", settings, io.StringIO())
+        app.connect("html-page-context", _escape_title, priority=900)
+        app.build()
 
 
-def _rst(page: Page) -> str:
+def _escape_title(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """The theme would print it as HTML."""
+    context["pagetitle"] = escape(context.get("pagetitle", ""))
+
+
+def _rst(page: Page, opening: str = "") -> str:
     """Sphinx needs to see the headings. All the rest passes through it as HTML."""
-    parts, depth = [_heading(page.title, 0)], 0
+    parts, depth = [_heading(page.title, 0), opening and _raw(opening)], 0
     for cell in page.cells:
         if cell.code and cell.code.strip():
             code = markup.python(cell.code)

@@ -9,7 +9,7 @@ from string import Template
 from bs4 import Tag
 
 from lecturelib_tools.publish import markup
-from lecturelib_tools.publish.lessons import TITLE, Page, contents, copy_assets, publishing
+from lecturelib_tools.publish.lessons import Cell, Page, contents, copy_assets, publishing
 from lecturelib_tools.publish.sources import ASSETS, package_folder
 
 REVEAL = package_folder("sphinx_revealjs") / "_static/revealjs"
@@ -27,7 +27,7 @@ class Slide:
     role: str = ""
 
 
-def build_slides(out: Path, lessons: list[int] | None, notes: bool) -> None:
+def build_slides(out: Path, lessons: list[int] | None, title: str, notes: bool) -> None:
     leave_out = {"skip", "your-turn"} if notes else {"skip", "your-turn", "notes"}
     with publishing(out, "slides", lessons, leave_out) as (draft, pages):
         copy_assets(draft, "slides.css", "slides.js", "paginate.js")
@@ -37,7 +37,7 @@ def build_slides(out: Path, lessons: list[int] | None, notes: bool) -> None:
         for page in pages:
             body = "\n".join(map(_html, split_into_slides(page)))
             _fill("deck.html", draft / f"{page.name}.html", page.title, body)
-        _fill("decks.html", draft / "index.html", TITLE, contents(pages))
+        _fill("decks.html", draft / "index.html", title, contents(pages))
     if notes:
         print("Anyone who has these decks can read the speaker's notes in them.")
     else:
@@ -52,10 +52,8 @@ def split_into_slides(page: Page) -> list[Slide]:
             found[-1].notes += cell.blocks
             continue
         if cell.code is not None or cell.role == "fragment":
-            if cell.blocks and _offers_choices(found[-1]):  # the class votes, and then it looks
-                found.append(Slide(found[-1].heading, question=_question(found[-1])))
             found[-1].code += filter(None, [cell.code])
-            found[-1].blocks += cell.blocks
+            found += _add_outputs(found[-1], cell)
             continue
         for n, block in enumerate(cell.blocks):
             last = found[-1]
@@ -69,12 +67,43 @@ def split_into_slides(page: Page) -> list[Slide]:
     return [slide for slide in found if slide.blocks or slide.opens_section]
 
 
-def _offers_choices(slide: Slide) -> bool:
-    return [block.name for block in slide.blocks[-2:]] == ["details", "details"]
+def _add_outputs(slide: Slide, cell: Cell) -> list[Slide]:
+    """Join a picture to its question. The replies to any choices follow, on the slide returned."""
+    figure = next((block for block in cell.blocks if block.name == "figure"), None)
+    answers = [block for block in slide.blocks if block.name == "details"]
+    choices = answers if len(answers) > 1 and slide.blocks[-1] is answers[-1] else []
+    lead = _question(slide)
+    if not (lead and (answers or lead.strong)):  # any other question is rhetorical
+        lead = slide.blocks[-1] if slide.blocks else None
+    is_prose = lead and lead.name == "p" and not lead.select(".equation")
+    has_layout = (slide.role == "slide" and not choices) or any(map(_has_picture, slide.blocks))
+    if not (figure and lead and is_prose) or has_layout:
+        slide.blocks += cell.blocks
+        return []
+    del slide.blocks[len(slide.blocks) - len(choices) :]
+    if slide.blocks[-1] is lead:  # otherwise it is repeated
+        slide.blocks.pop()
+    options = "".join(
+        f"<li>{each.summary.decode_contents()}</li>" for each in choices if each.summary
+    )
+    pair = f'<div class="pair"><div>{lead}{options and f"<ul>{options}</ul>"}</div>{figure}</div>'
+    slide.blocks += [markup.blocks(pair)[0] if block is figure else block for block in cell.blocks]
+    return (
+        [Slide(slide.heading, blocks=choices, question=lead, notes=slide.notes)] if choices else []
+    )
+
+
+def _has_picture(block: Tag) -> bool:
+    return block.name == "figure" or bool(block.figure)
 
 
 def _question(slide: Slide) -> Tag | None:
-    asked = [block for block in slide.blocks if block.name == "p" and "?" in block.get_text()]
+    paragraphs = [
+        block.p if "pair" in block.get_attribute_list("class") else block for block in slide.blocks
+    ]
+    asked = [
+        block for block in paragraphs if block and block.name == "p" and "?" in block.get_text()
+    ]
     return asked[-1] if asked else None
 
 

@@ -20,10 +20,17 @@ def server(tmp_path_factory):
     published.write_lesson(
         course,
         "06_soft_margin",
-        "# 6. The next lesson\n\nSee [the guide](../docs/guide.md).",
+        "# 6. The next lesson\n\nSee [the guide](../docs/guide.md) and [this](09_gone.ipynb).",
         ">>> from lecturelib.show import show_source\nshow_source(show_source)",
         *published.MARKED,
     )
+    panel = """>>> from lecturelib.show import Panel, Slider
+Panel(lambda ax, y: ax.axhline(y) and None, y=Slider("y", 1, 9, 5), height=HEIGHT)"""
+    prose = "A paragraph of a lesson.\n\n" * 9
+    tall, short = (panel.replace("HEIGHT", height) for height in "63")
+    published.write_lesson(course, "30_prose", "# Prose", prose, tall, prose * 2, tall, prose)
+    slides = [(f"## Slide {n}", {"tags": ["slide"]}) for n in range(1, 9)]
+    published.write_lesson(course, "31_talk", "# Talk", slides[1], short, *slides[2:])
     for name in ("05_hard_margin", "07_kernel_svm", "18_the_lecture"):
         shutil.copy(ROOT / f"notebooks/{name}.ipynb", course / "notebooks")
     with contextlib.ExitStack() as stack:
@@ -45,7 +52,7 @@ def test_live_panels_and_no_code(browser, server):
         heading = page.locator("h1")
         top = heading.bounding_box()["y"]
         page.keyboard.press("PageDown")  # with no click first
-        assert heading.bounding_box()["y"] < top - 800
+        assert heading.bounding_box()["y"] < top - 300
         box = panel.bounding_box()
         assert 800 < box["height"] < 1080 and 0 < box["x"] < box["x"] + box["width"] < 1920
         before = browsing.picture(panel)
@@ -59,10 +66,11 @@ def test_live_panels_and_no_code(browser, server):
         page.get_by_role("link", name="6. The soft margin").click()
         page.locator("summary", has_text="Code").wait_for()
         text = page.inner_text("body")
-        assert "See the guide." in text and "def show_source" not in text
+        assert "See the guide and this." in text and "def show_source" not in text
         page.get_by_text("it ran: 42").wait_for()
         assert not re.search("remark|hidden", page.inner_text("body"))
-        assert page.get_by_role("link", name="the guide").count() == 0
+        assert page.get_by_role("link", name=re.compile("the guide|this")).count() == 0
+        assert "Drag it." in page.inner_text("body") and "Never mind" in page.inner_text("body")
         for _ in range(60):
             if browsing.get(kernel_url) == 404:
                 break
@@ -123,6 +131,48 @@ def test_the_lecture_turns_a_slide_at_a_time_and_each_fits_the_screen(browser, s
             answers += page.evaluate(on_screen, "details")
             page.keyboard.press("PageDown")
         assert answers == page.locator("details").count() == 15
+
+
+def test_a_clicker_stops_at_each_panel_and_skips_nothing(browser, server):
+    url, token = server
+    in_sight = """all => all.map(each => each.getBoundingClientRect())
+      .map(({top, bottom}) => top >= -1 && bottom <= innerHeight + 1)"""
+    with published.offline_page(browser, url) as page:
+        page.goto(f"{url}/voila/render/30_prose.ipynb?token={token}")
+        page.locator("canvas[data-resting]").nth(1).wait_for()
+        parts = page.locator(".jp-RenderedMarkdown > p, .lecturelib-panel")
+        for key in ("PageDown", "PageUp"):
+            screens = []
+            for _ in range(8):
+                screens.append(parts.evaluate_all(in_sight))
+                page.keyboard.press(key)
+            assert len(screens[0]) == 38 and all(map(any, zip(*screens)))
+
+
+def test_a_talk_keeps_its_place_and_every_key_turns_a_whole_slide(browser, server):
+    url, token = server
+    at_the_top = """n => Math.abs(document.querySelectorAll('h1, h2')[n - 1]
+      .getBoundingClientRect().top - 30) < 30"""
+    with published.offline_page(browser, url) as page:
+        page.goto(f"{url}/voila/render/31_talk.ipynb?token={token}")
+        page.locator("canvas[data-resting]").wait_for()
+        page.keyboard.press("Space")
+        slider = page.locator("input[type=range]")
+        slider.focus()
+        page.keyboard.press("ArrowRight")
+        moved = slider.input_value()
+        assert page.evaluate(at_the_top, 2)
+        for key, slide in [
+            ("PageDown", 3),
+            ("ArrowLeft", 2),
+            *zip(["ArrowRight", "Space"] * 2, range(3, 7)),
+        ]:
+            page.keyboard.press(key)
+            assert page.evaluate(at_the_top, slide)
+        assert slider.input_value() == moved
+        page.evaluate("new Promise(requestAnimationFrame)")
+        page.set_viewport_size({"width": 1920, "height": 1080})
+        page.wait_for_function(at_the_top, arg=6)
 
 
 def test_without_the_token_there_is_only_a_login_page(browser, server):

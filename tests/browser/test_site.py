@@ -36,7 +36,8 @@ def url(book):
 def test_links_lead_somewhere_and_never_to_the_solutions(book):
     assert published.broken_links(book) == []
     assert (book / ".nojekyll").exists()
-    assert [p.name for p in (book / "files").rglob("*.*")] == ["small.csv"]
+    offered = {path.stem for path in (book / "files").rglob("*.*")}
+    assert offered == {"small", "01_awkward", "02_other", "05_hard_margin"}
 
 
 @pytest.mark.parametrize("name", ["index", "01_awkward", "05_hard_margin", "lecturelib-kernels"])
@@ -107,14 +108,54 @@ def test_with_three_controls_each_moves_and_the_others_say_where_they_are(browse
         panel.scroll_into_view_if_needed()
         assert "got: 01x" in shown_frame(panel)[1] and len(fetched) == 1
         panel.get_by_label("b", exact=True).fill("2")
-        assert "got: 02x" in shown_frame(panel)[1] and "Back at" not in shown_frame(panel)[1]
+        assert "got: 02x" in shown_frame(panel)[1] and "has reset" not in shown_frame(panel)[1]
         panel.locator("select").select_option("y")
-        assert re.search("b 1 k.*got: 01y Back at the start: b\\.", shown_frame(panel)[1])
+        assert re.search("b 1 k.*got: 01y .* has reset “b”", shown_frame(panel)[1])
         panel.get_by_text("play").click()
         panel.locator(".chosen", has_text="got: 21x").wait_for()
         assert panel.locator("select").input_value() == "0"
         panel.get_by_text("reset").click()
         assert shown_frame(panel)[1].endswith("got: 01x")
+
+
+def test_the_address_keeps_the_settings(browser, url):
+    with offline_page(browser, url) as page:
+        open_chapter(page, f"{url}01_awkward.html")
+        panel = page.locator("figure.panel")
+        panel.get_by_label("height").fill("6")
+        panel.get_by_label("across").fill("0")
+        page.wait_for_url("**/01_awkward.html?1.height=7&1.across=1#panel-1")
+        address, seen = page.url, shown_frame(panel)
+        page.goto("about:blank")
+        open_chapter(page, address)
+        assert shown_frame(panel) == seen
+        page.wait_for_function(
+            "Math.abs(document.querySelector(':target').getBoundingClientRect().y) < 300"
+        )
+        open_chapter(page, address.replace("=7", "=70"))
+        assert "no picture for the settings in your link" in shown_frame(panel)[1]
+
+
+def test_on_a_phone_a_picture_can_be_enlarged_and_still_moves(browser, url):
+    with offline_page(browser, url, *PHONE) as page:
+        open_chapter(page, f"{url}01_awkward.html")
+        panel = page.locator("figure.panel")
+        panel.get_by_text("Enlarge the picture").click()
+        panel.get_by_label("height").fill("6")
+        assert (
+            ": 14" in shown_frame(panel)[1] and panel.locator("img").bounding_box()["width"] > 700
+        )
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE[0]
+        panel.locator(".picture").click()
+        assert panel.locator("img").bounding_box()["width"] < PHONE[0]
+
+
+def test_a_search_for_a_name_in_the_code_gives_extracts(browser, url):
+    with offline_page(browser, url) as page:
+        open_chapter(page, f"{url}search.html?q=SVClassifier")
+        page.locator("#search-results li", has_text="5. The hard").locator(
+            ".context", has_text="SVClassifier"
+        ).wait_for()
 
 
 def test_a_picture_that_does_not_come_is_not_passed_off_with_new_numbers(browser, url):
@@ -129,7 +170,7 @@ def test_a_picture_that_does_not_come_is_not_passed_off_with_new_numbers(browser
 
 def test_marked_cells_are_left_out(book):
     text = BeautifulSoup((book / "02_other.html").read_bytes(), "html.parser").article.text
-    assert "it ran: 42" in text and "Imagine it." in text
+    assert "it ran: 42" in text and "Imagine it." in text and "Never mind the cell." in text
     assert not re.search("remark|hidden|Drag", text)
 
 

@@ -9,14 +9,23 @@ from tests.lessons import ROOT
 from tests.published import MATHS_FAULTS, SLIDE_FAULTS, open_deck, shown_frame
 
 pytestmark = pytest.mark.browser
+TO_THE_PANEL = (
+    "Reveal.slide(Reveal.getIndices(document.querySelector('section:has(figure)')).h, 0, 99)"
+)
 
 
 @pytest.fixture(scope="module")
 def decks(tmp_path_factory):
     top = tmp_path_factory.mktemp("decks")
-    assert published.build(published.awkward_course(top / "course"), "slides", top / "made") == 0
-    assert published.build(ROOT, "slides", top / "real", "--lessons", 5, 18) == 0
+    course = published.awkward_course(top / "course")
+    assert published.build(course, "slides", top / "made", "--notes") == 0
     return top
+
+
+@pytest.fixture(scope="module")
+def real(decks):
+    assert published.build(ROOT, "slides", decks / "real", "--notes", "--lessons", 5, 18) == 0
+    return decks / "real"
 
 
 @pytest.fixture
@@ -31,8 +40,8 @@ def awkward(page, decks, section=""):
 
 
 @pytest.mark.parametrize("name, count", [("05_hard_margin", 7), ("18_the_lecture", 17)])
-def test_a_real_lesson_fits_and_its_panels_move(page, decks, name, count):
-    open_deck(page, (decks / f"real/{name}.html").as_uri())
+def test_a_real_lesson_fits_and_its_panels_move(page, real, name, count):
+    open_deck(page, (real / f"{name}.html").as_uri())
     assert page.locator("mjx-container").count() > 100
     assert page.evaluate(MATHS_FAULTS) == page.evaluate(SLIDE_FAULTS) == []
     sliders = page.locator("input[type=range]").all()
@@ -45,8 +54,8 @@ def test_a_real_lesson_fits_and_its_panels_move(page, decks, name, count):
         assert all(old != new for old, new in zip(before, shown_frame(panel)))
 
 
-def test_the_lecture_prints_as_one_page_for_each_slide(page, decks):
-    open_deck(page, (decks / "real/18_the_lecture.html").as_uri())
+def test_the_lecture_prints_as_one_page_for_each_slide(page, real):
+    open_deck(page, (real / "18_the_lecture.html").as_uri())
     assert page.evaluate("Reveal.getTotalSlides()") == 35  # none had to be split
     assert page.locator("section > aside.notes").count() == 35
     assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 35
@@ -73,8 +82,8 @@ def test_the_help_lists_our_keys(page, decks):
     assert all(words in listed for words in ("the answer", "the code", "underlined control"))
 
 
-def test_no_link_is_broken(decks):
-    assert published.broken_links(decks / "made") == published.broken_links(decks / "real") == []
+def test_no_link_is_broken(decks, real):
+    assert published.broken_links(decks / "made") == published.broken_links(real) == []
 
 
 def test_long_things_are_split_and_nothing_is_lost(page, decks):
@@ -82,10 +91,10 @@ def test_long_things_are_split_and_nothing_is_lost(page, decks):
     assert page.evaluate(MATHS_FAULTS) == page.evaluate(SLIDE_FAULTS) == []
     assert page.locator(".body[style]").count() == 0  # no slide was shrunk
     for selector, word, count in [
-        ("li", "Item", 20),
+        ("ol li", "Item", 20),
         ("td:first-child", "row", 30),
         (".printed > span:has-text('<b>')", "line", 50),
-        ("details p", "Reason", 9),
+        ("details p:has-text('Reason')", "Reason", 9),
     ]:
         starts = [text.split()[:2] for text in page.locator(selector).all_text_contents()]
         assert [(a, int(b.strip("."))) for a, b in starts] == [(word, n) for n in range(count)]
@@ -118,14 +127,12 @@ def test_an_answer_waits_to_be_asked_for(page, decks):
     assert "Reason" not in slide.inner_text()
     page.keyboard.press("a")
     assert "Reason" in slide.inner_text()
-    page.wait_for_function("[...document.querySelectorAll('details')].every(part => part.open)")
+    page.wait_for_function("!document.querySelector('[data-answer=\"0\"]:not([open])')")
 
 
 def test_keys_move_the_slider_and_show_the_code(page, decks):
     slide = awkward(page, decks, "moving")
-    page.evaluate(
-        "Reveal.slide(Reveal.getIndices(document.querySelector('section:has(figure)')).h, 0, 99)"
-    )
+    page.evaluate(TO_THE_PANEL)
     panel = slide.locator("figure")
     assert shown_frame(panel)[1] == "height 3 across 5 reset <i>twice</i>: 6"
     page.keyboard.press("+")
@@ -145,6 +152,47 @@ def test_keys_move_the_slider_and_show_the_code(page, decks):
     panel.locator("input").first.focus()  # as by Tab
     page.keyboard.press("Space")
     assert page.evaluate("Reveal.getIndices().h") == here + 1
+
+
+def test_a_question_and_its_choices_stand_beside_a_tall_picture(page, decks):
+    slide = awkward(page, decks)
+    page.evaluate(TO_THE_PANEL)
+    words, picture = (slide.locator(part).bounding_box() for part in (".pair > div", "img"))
+    assert re.search(r"Which way\?\s+\(a\) A guess", slide.inner_text())
+    assert words["x"] + words["width"] < picture["x"] and picture["height"] > 450
+    assert "reply" not in slide.text_content()
+
+
+def test_what_the_speaker_does_the_class_sees(page, decks):
+    slide = awkward(page, decks)
+    page.evaluate(TO_THE_PANEL)
+    page.keyboard.press("+")  # before the speaker's view opens
+    with page.expect_popup() as opened:
+        page.keyboard.press("s")
+    speaker = opened.value
+    preview = speaker.frame_locator("#current-slide iframe")
+
+    def both_show(selector, text=None):
+        for window in (page, preview):
+            window.locator(selector, has_text=text).first.wait_for()
+
+    both_show(".present .readout.chosen", ": 8")
+    speaker.keyboard.press("+")
+    both_show(".present .readout.chosen", ": 10")
+    preview.locator(".present input").first.fill("0")
+    both_show(".present .readout.chosen", ": 2")
+    speaker.locator("#speaker-controls").click()
+    speaker.keyboard.press("c")
+    both_show("dialog[open]")
+    page.keyboard.press("c")
+    both_show("body:not(:has(dialog[open]))")
+    speaker.keyboard.press("PageDown")
+    both_show("section.present", "(b) A guess")
+    preview.locator(".present summary", has_text="(b)").click()
+    both_show(".present details[open]", "reply to b")
+    assert slide.locator("details[open]").count() == 1
+    speaker.keyboard.press("a")
+    both_show(".present details[open]", "reply to c")
 
 
 def test_a_link_opens_the_section_in_another_deck(page, decks):

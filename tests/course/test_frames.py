@@ -100,7 +100,8 @@ NEEDS_A_NOTEBOOK = re.compile(
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_no_published_sentence_asks_for_what_needs_a_notebook(path):
     for cell in nbformat.read(path, as_version=4).cells:
-        for words in cell.metadata.get("lecturelib", {}).get("without_python", {}):
+        marks = cell.metadata.get("lecturelib", {})
+        for words in [*marks.get("without_python", {}), *marks.get("without_code", {})]:
             assert words in cell.source, "The text has changed, but not its version for the book."
         if cell.cell_type == "markdown":
-            assert not NEEDS_A_NOTEBOOK.search(sources.without_python(cell))
+            assert not NEEDS_A_NOTEBOOK.search(sources.reworded(cell))

@@ -19,7 +19,7 @@ from lecturelib_tools.cells import blank_your_turn, cell_role
 from lecturelib_tools.common import CourseError
 from lecturelib_tools.copies import init
 from lecturelib_tools.copies.contents import LECTURE, LIST, course_files, released_files
-from lecturelib_tools.publish import present, reference, sources
+from lecturelib_tools.publish import downloads, present, reference
 from tests.course.test_clone import git, publish
 from tests.course.test_update import files, put
 from tests.homework.downloads import start_course
@@ -60,7 +60,7 @@ def editing(path):
 
 
 def unpacked(path):
-    if path.suffix == ".whl":
+    if path.suffix in (".whl", ".zip"):
         with zipfile.ZipFile(path) as archive:
             return {name: archive.read(name) for name in archive.namelist()}
     with tarfile.open(path) as archive:
@@ -191,12 +191,14 @@ def test_no_marker_is_in_anything_that_leaves(tmp_path, monkeypatch):
     planted = b"".join(files(clone).values())
     assert [place for place, word in marker.items() if word.encode() not in planted] == []
 
-    monkeypatch.setattr(init, "COURSE_ROOT", clone)
+    for module in (init, downloads):
+        monkeypatch.setattr(module, "COURSE_ROOT", clone)
     monkeypatch.setattr(reference, "pages", dict)  # which is slow, and reads only the library
     put(tmp_path / "update" / LESSON, "{}")
     for command in ("init", "update", "site", "slides"):
         assert build(clone, command, tmp_path / command) == 0
         sent[command] = files(tmp_path / command)
+    sent["the book's archive"] = unpacked(tmp_path / "site/course.zip")
     sent["wheel"] = unpacked(packed(WheelBuilder, clone, tmp_path))
     sent["sdist"] = unpacked(packed(SdistBuilder, clone, tmp_path))
     leaks = [
@@ -244,8 +246,8 @@ def test_a_copy_publishes_the_packages_homework_and_not_its_own(tmp_path):
     name = Path(RELEASE, f"{HW}.ipynb")
     for path in (name, name.with_name("mine.ipynb")):
         put(tmp_path / path, "my work")
-    assert sources.download(tmp_path, name) == (ROOT / name).read_bytes()
-    assert sources.download(tmp_path, name.with_name("mine.ipynb")) is None
+    assert downloads.linked_file(tmp_path, name) == (ROOT / name).read_bytes()
+    assert downloads.linked_file(tmp_path, name.with_name("mine.ipynb")) is None
 
 
 STUB = "def f(x):\n    raise NotImplementedError"
@@ -283,5 +285,5 @@ def test_a_half_written_answer_is_refused():
 def test_the_projector_runs_a_task_blank_and_unseen_even_with_no_tag():
     filled = TASK.replace("raise NotImplementedError", "return x")
     notebook = nbformat.v4.new_notebook(cells=[new_code_cell(filled)])
-    present._prepare(mock.Mock(), notebook, "")
+    present._prepare(mock.Mock(**{"request.path": "/01_task.ipynb"}), notebook, "", [])
     assert notebook.cells[-1].source == f"%%capture\n{TASK}\n"

@@ -11,12 +11,12 @@ from PIL import Image
 from lecturelib.show import Panel
 from lecturelib_tools.common import CourseError
 from lecturelib_tools.publish import markup, present
-from lecturelib_tools.publish.frames import frames_of
+from lecturelib_tools.publish.frames import _webp, frames_of
 from lecturelib_tools.publish.lessons import Cell, Page
 from lecturelib_tools.publish.output import MANIFEST, building
 from lecturelib_tools.publish.slides import split_into_slides
-from lecturelib_tools.publish.sources import choose_lessons, course_folder
-from tests.published import broken_links, build, write_lesson
+from lecturelib_tools.publish.sources import course_folder, find_lessons
+from tests.published import CHOICES, broken_links, build, write_lesson
 
 
 def deliver(out, kind="site", **files):
@@ -93,7 +93,7 @@ def test_a_missing_extra_gets_the_install_command(tmp_path, capsys, monkeypatch,
 def test_the_course_at_hand_is_preferred_to_the_packaged_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with course_folder() as copy:
-        assert choose_lessons(copy, [5])[0].name == "05_hard_margin.ipynb"
+        assert find_lessons(copy)[0].name == "00_start_here.ipynb"
     assert not copy.exists() and not list(tmp_path.iterdir())
     write_lesson(tmp_path, "03_mine", "# Mine")
     for place in (tmp_path, tmp_path / "notebooks"):
@@ -137,6 +137,30 @@ def test_a_frame_is_a_small_likeness():
     assert np.allclose(image.getpixel((400, 150)), (0, 0x72, 0xB2), atol=4)
 
 
+def stored(pixels):
+    content = b64decode(_webp(pixels))
+    return content, np.asarray(Image.open(io.BytesIO(content)).convert("RGB")).astype(int)
+
+
+def test_a_plot_is_smaller_and_truer_than_in_a_lossy_file():
+    def draw(ax):
+        ax.axhspan(0, 0.5, color="#f6f6f6")
+        ax.plot(np.sin(np.arange(30)), "o-", label="a wave")
+
+    pixels, lossy = Panel(draw).render().pixels[..., :3], io.BytesIO()
+    Image.fromarray(pixels).save(lossy, "WEBP", quality=82, method=2)
+    content, seen = stored(pixels)
+    assert len(content) < 0.7 * lossy.tell()
+    assert np.std(seen - pixels) < np.std(np.asarray(Image.open(lossy)).astype(int) - pixels)
+    assert (seen[(pixels == 0xF6).all(axis=2)] == 0xF6).all()
+
+
+def test_smooth_shading_gets_no_bands():
+    ramp = np.add.outer(np.arange(200), np.arange(400))
+    pixels = Panel(lambda ax: ax.imshow(ramp) and None).render().pixels
+    assert np.abs(np.diff(stored(pixels)[1][240, 300:650], axis=0)).max() <= 6
+
+
 @pytest.mark.parametrize(
     "text, expected",
     [
@@ -177,6 +201,24 @@ def test_where_one_slide_ends_and_the_next_begins():
         ("Two", ["p"]),
     ]
     assert found[1].question.text == "Will it?"
+
+
+def test_a_picture_joins_its_question_and_the_replies_follow():
+    picture = Cell(markup.blocks("<figure></figure>"), code="")
+    cells = [
+        *(Cell(markup.markdown(f"First.\n\nWill it?{CHOICES}")), picture),
+        Cell(markup.markdown("Wait for the vote."), role="notes"),
+        *(Cell(markup.markdown("**Why?**\n\nThink first.")), picture),
+        Cell(markup.markdown("<details><summary>Answer</summary>So.</details>")),
+    ]
+    asking, replies, plain, answer = split_into_slides(Page("page", cells))
+    assert [b.get_text("|") for b in asking.blocks] == [
+        "First.",
+        "Will it?|(a) A guess.|(b) A guess.|(c) A guess.",
+    ]
+    assert asking.blocks[1].figure and asking.notes and len(replies.blocks) == 3
+    assert [block.text for block in plain.blocks] == ["Why?", "Think first.", "Why?"]
+    assert (replies.question.text, answer.question.text) == ("Will it?", "Why?")
 
 
 def test_the_link_check_notices_what_is_broken(tmp_path):

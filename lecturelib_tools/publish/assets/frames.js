@@ -81,18 +81,23 @@ function animatePanel(figure) {
     return candidates.reduce((best, frame) => (score(frame) > score(best) ? frame : best));
   }
 
+  function show(frame, putBack = []) {
+    inputs.forEach((input, c) => {
+      input.show(frame.at[c]);
+      input.parentElement.classList.toggle("put-back", putBack.includes(input));
+    });
+    const labels = putBack.map((input) => `“${input.ariaLabel}”`).join(" and ");
+    status.textContent = labels && `This page can move only some controls together, so it has reset ${labels}.`;
+    current = frame;
+    Object.assign(figure.dataset, { frame: frames.indexOf(frame), loading: "" });
+    image.src = frame.src;
+    figure.dispatchEvent(new Event("frame", { bubbles: true }));
+  }
+
   function move(c) {
     const next = nearest(c, Number(inputs[c].value));
-    const putBack = inputs.filter((_, d) => d !== c && next.at[d] !== current.at[d]);
-    if (putBack.length || inputs[c].matches(".put-back *") || status.textContent === NOT_LOADED) {
-      for (const input of inputs) input.parentElement.classList.toggle("put-back", putBack.includes(input));
-      const labels = putBack.map((input) => input.ariaLabel).join(", ");
-      status.textContent = labels && `Back at the start: ${labels}. This page lacks that combination.`;
-    }
-    current = next;
-    inputs.forEach((input, d) => input.show(next.at[d]));
-    figure.dataset.loading = "";
-    image.src = next.src;
+    const hasMoved = (_, d) => d !== c && next.at[d] !== current.at[d];
+    show(next, inputs.filter(hasMoved));
   }
 
   // The numbers change with the picture, not ahead of it.
@@ -110,15 +115,8 @@ function animatePanel(figure) {
     for (const reach of ["pointerdown", "focus"]) input.addEventListener(reach, fetchAhead);
     if (controls[c].seconds) addPlayButton(row, input, controls[c].seconds);
   });
-  if (controls.length > 1) {
-    addElement(row, "button", "", "reset").onclick = () => {
-      current = frames[0];
-      inputs[0].value = current.at[0];
-      status.textContent = "";
-      for (const label of row.children) label.classList.remove("put-back");
-      move(0);
-    };
-  }
+  if (controls.length > 1) addElement(row, "button", "", "reset").onclick = () => show(frames[0]);
+  figure.showFrame = (n) => show(frames[n]);
 }
 
 document.addEventListener("DOMContentLoaded", () => {

@@ -5,7 +5,7 @@ const SMALLEST_PICTURE = 0.85; // of its own size, before it is given a slide to
 const SMALLEST_IN_A_TALK = 0.65; // where the author has said what belongs on one slide
 const LARGEST_PICTURE = 1.3;
 const MOST_SLIDES = 2000;
-const DIVISIBLE = "ul, ol, li, pre, blockquote, details, div, table, tbody";
+const DIVISIBLE = "ul, ol, li, pre, blockquote, details, div:not(.pair), table, tbody";
 const REPEATED = "summary, thead, style"; // on both sides of a break
 
 const bottom = (element) => element.getBoundingClientRect().bottom;
@@ -29,7 +29,16 @@ function fitWidths(body) {
 
 function setPictures(body, scale) {
   for (const image of body.querySelectorAll("figure > img")) {
-    image.style.height = `${scale * (image.getAttribute("height") ?? image.naturalHeight)}px`;
+    image.style.width = `${scale * (image.getAttribute("width") ?? image.naturalWidth)}px`;
+  }
+}
+
+// A question is never parted from its picture. If it does not fit above, it goes beside.
+function fitPairs(body) {
+  for (const pair of body.querySelectorAll(".pair")) {
+    if (height(pair) > height(body)) pair.classList.add("beside");
+    const words = pair.firstElementChild;
+    for (let n = 0; n < 10 && height(words) > height(body) - 12; n++) scaleType(words, 0.96);
   }
 }
 
@@ -123,6 +132,7 @@ function paginate(slides) {
   for (let count = 0; slide && count < MOST_SLIDES; count++) {
     const body = slide.querySelector(".body");
     fitWidths(body);
+    fitPairs(body);
     if (splitSlide(slide)) continue; // what is left may be set larger now, so measure it again
     fillSlide(body);
     if (!("continued" in slide.dataset)) addCode(slide);

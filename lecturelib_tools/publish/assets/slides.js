@@ -1,4 +1,4 @@
-// Starts a deck: splits the slides, marks the steps, and binds the keys.
+// Starts a deck: splits the slides, marks the steps, binds the keys, and follows the speaker's view.
 
 const KEYS = {
   A: "Show or hide the answer",
@@ -6,6 +6,9 @@ const KEYS = {
   "−  ,  +": "Move the underlined control",
   "1 to 9": "Choose the control to move",
 };
+
+// The speaker's view passes on only a key's code, and these differ from browser to browser.
+const KEY_CODES = { 109: "-", 173: "-", 189: "-", 61: "+", 107: "+", 171: "+", 187: "+" };
 
 const onThisSlide = (selector) => [...Reveal.getCurrentSlide().querySelectorAll(selector)];
 
@@ -38,6 +41,7 @@ function toggleCode() {
   if (dialog.open || !code) return dialog.close();
   dialog.replaceChildren(code.content.cloneNode(true));
   dialog.showModal();
+  dialog.dispatchEvent(new Event("toggle")); // which only recent browsers send
 }
 
 // The keys − and + move one control of a panel: the last that was chosen or touched.
@@ -53,15 +57,47 @@ function nudgeControl(steps) {
   }
 }
 
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const key = event.key.toLowerCase();
+function onKey(key) {
   if (key === "c") toggleCode();
   else if (document.querySelector("dialog").open) return;
   else if (key === "a") toggleAnswer();
   else if (key === "-") nudgeControl(-1);
   else if (key === "+" || key === "=") nudgeControl(1);
   else if (/^[1-9]$/.test(key)) chooseControl(onThisSlide(".settings label")[key - 1]);
+}
+
+// The speaker's view holds a second copy of the deck, and reveal.js keeps only their places in step.
+// So each copy tells the other of its panels, its answers and its code. They use messages, because
+// two pages that are opened from the disk cannot reach into one another.
+function followSpeaker(dialog) {
+  const isPreview = location.search.includes("postMessageEvents"); // of the current slide
+  const panels = [...document.querySelectorAll("figure:has(.settings)")];
+  const answers = [...document.querySelectorAll(".slides details")];
+  const state = () => JSON.stringify([panels.map((p) => p.dataset.frame ?? "0"), answers.map((a) => a.open), dialog.open]);
+  let other = isPreview ? parent.opener : null;
+  let agreed = state();
+
+  function share() {
+    if (state() !== agreed) other?.postMessage({ deck: (agreed = state()) }, "*");
+  }
+  function adopt([frames, open, hasCode]) {
+    panels.forEach((panel, n) => frames[n] === (panel.dataset.frame ?? "0") || panel.showFrame(frames[n]));
+    answers.forEach((answer, n) => (answer.open = open[n]));
+    if (dialog.open !== hasCode) toggleCode();
+    agreed = state();
+  }
+  addEventListener("message", ({ source, data }) => {
+    if (isPreview && source === parent && data.includes("triggerKey")) {
+      const [code] = JSON.parse(data).args;
+      onKey(KEY_CODES[code] ?? (code <= 90 ? String.fromCharCode(code).toLowerCase() : ""));
+    } else if (source === other && data.deck) {
+      adopt(JSON.parse(data.deck));
+    } else if (source?.opener === window && (/"connected"/.test(data) || (!other && /"heartbeat"/.test(data)))) {
+      [other, agreed] = [source[0], null]; // the speaker's view is ready, or this page was reloaded
+      share();
+    }
+  });
+  for (const change of ["frame", "toggle", "close"]) addEventListener(change, () => queueMicrotask(share), true);
 }
 
 // reveal.js ignores the keys while a control has them. Take back those that turn the page.
@@ -93,6 +129,7 @@ async function startDeck() {
   const button = document.querySelector("#show-code");
   const dialog = document.querySelector("dialog");
   const offerCode = () => (button.hidden = !onThisSlide("template").length);
+  followSpeaker(dialog);
   await Reveal.initialize({
     width: 1280,
     height: 720,
@@ -114,7 +151,7 @@ async function startDeck() {
   offerCode();
   button.addEventListener("click", toggleCode);
   dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-  addEventListener("keydown", onKey);
+  addEventListener("keydown", (event) => event.ctrlKey || event.metaKey || event.altKey || onKey(event.key.toLowerCase()));
   addEventListener("keydown", leaveControl, true);
   addEventListener("beforeprint", prepareToPrint);
   slides.addEventListener("focusin", ({ target }) => chooseControl(target.closest("label")));
