@@ -70,6 +70,12 @@ def test_the_dual_function_is_a_minimum_and_its_slope_is_minus_the_room():
     assert dual(lam, [0, 0], G, H)[1] == pytest.approx(H @ lam - lam @ G @ G.T @ lam / 2)
 
 
+@pytest.mark.parametrize(("lam", "expected"), [([1, 0], [1, 1, 3]), ([2, 0], [2, 2, 4])])
+def test_the_two_bounds_worked_by_hand(lam, expected):
+    x, bound = lesson("04").names["dual"](np.array(lam), np.zeros(2), G, H)
+    assert [*x, bound] == pytest.approx(expected)
+
+
 def test_the_climb():
     fines, places, bounds = map(np.array, zip(*lesson("04").names["climb"](100)))
     assert [*fines[-1], *places[-1], bounds[-1]] == pytest.approx([2, 0, 2, 2, 4])

@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from lecturelib import NotSeparableError, SVClassifier
+from lecturelib import NotSeparableError, Polynomial, SVClassifier
 from lecturelib.datasets import blobs
 from tests.lessons import lesson
 
@@ -86,6 +86,13 @@ def test_the_dual_peaks_where_the_dashed_lines_reach_the_points(names):
     shown = [numbers("climb", a=a) for a in (0.35, 0.4, 0.45)]
     assert shown[0]["dual"] < shown[1]["dual"] > shown[2]["dual"] and shown[1]["b"] == -2.2
     assert names["three"].decision_function(names["X_three"]) == pytest.approx([-1, 1, 2.6])
+
+
+def test_three_points_with_a_kernel_give_a_parabola():
+    model = SVClassifier(Polynomial(2, c=1), C=np.inf).fit([[-1], [0], [1]], [1, -1, 1])
+    x = np.linspace(-2, 2, 9)
+    assert model.a_ == pytest.approx([1, 2, 1], abs=1e-4)
+    assert model.decision_function(x[:, None]) == pytest.approx(2 * x**2 - 1, abs=1e-4)
 
 
 def test_exercise_1():

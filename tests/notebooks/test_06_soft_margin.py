@@ -31,6 +31,31 @@ def test_the_stray_point_squeezes_only_the_hard_margin():
     assert all(numbers["soft margin"] > 1 for numbers in shown)
 
 
+def with_a_stray(place, C):
+    names = lesson("06").names
+    X, t = np.vstack([names["X_tidy"], [place, -1]]), np.append(names["t_tidy"], 1)
+    model = SVClassifier(C=C).fit(X, t)
+    return model, np.maximum(0, 1 - t * model.decision_function(X)).sum()
+
+
+def test_the_prices_of_the_two_lines():
+    (hard, _), (soft, slack) = with_a_stray(-0.4, np.inf), with_a_stray(-0.4, 1)
+    found = [hard.coef_ @ hard.coef_ / 2, hard.a_[-1], slack, soft.coef_ @ soft.coef_ / 2]
+    assert found == pytest.approx([9.56, 9.56, 1.60, 0.44], abs=0.005)
+
+
+def test_a_very_far_stray_turns_the_soft_boundary():
+    near, far = (with_a_stray(place, 1)[0].coef_ for place in (-2, -20))
+    assert near @ far < np.cos(np.radians(30)) * np.linalg.norm(near) * np.linalg.norm(far)
+
+
+def test_the_descents_mean_weights_are_the_multipliers(data):
+    (X, t), names = data, lesson("06").names
+    weights = np.mean([t * (X @ w + b) < 1 for w, b in names["descend"](5000)[2000:]], axis=0)
+    assert weights == pytest.approx(names["model"].a_, abs=0.03)
+    assert [np.sum(weights == 1), np.sum(weights == 0)] == [5, 22]
+
+
 def test_the_errors_that_the_text_quotes():
     new = lesson("06").names["errors"][18][:, 1]
     assert [round(new.min()), round(new[-1])] == [12, 18]

@@ -21,6 +21,7 @@ def test_the_five_corrections(names):
     assert [numbers("swing", step=step)["mistakes now"] for step in range(1, 6)] == [4, 2, 1, 2, 0]
     assert np.bincount(names["corrected"]).tolist() == [2, 1, 2]
     assert names["weights"][-1].tolist() == [5, -3]
+    assert np.min(names["t_six"] * (names["X_six"] @ [5, -3])) == 4
 
 
 def test_the_bias_floods_the_picture_and_the_last_margin_is_thin(names):
@@ -30,7 +31,7 @@ def test_the_bias_floods_the_picture_and_the_last_margin_is_thin(names):
     assert np.array_equal(history[-1], KernelPerceptron(names["kernel"]).fit(names["X"], t).a_)
     assert names["margin"](history[-1], history[-1] @ t) < names["svm"].margin_ / 3
     assert [abs(a @ t) for a in history] == [0, 1] * 8 + [0]
-    view = np.random.RandomState(0).uniform([-2.4, -1.4], [2.4, 1.4], (500, 2))
+    view = np.random.RandomState(0).uniform([-2.1, -1.6], [2.1, 1.6], (500, 2))
     for a in history[1::2]:
         y = names["kernel"](view, names["X"]) @ (a * t) + a @ t
         assert np.mean(np.sign(y) == a @ t) > 0.75
@@ -100,4 +101,5 @@ def test_exercise_5(names):
     trials = [names["errors_of_both"](seed, noise=0.15) for seed in range(1, 11)]
     perceptron, svm = np.mean(trials, axis=0)
     assert perceptron > names["perceptron_error"] and svm > names["svm_error"]
+    assert names["svm_error"] < names["perceptron_error"] / 2
     assert svm / perceptron == pytest.approx(0.75, abs=0.06)
