@@ -89,15 +89,25 @@ def test_a_twist_opens_a_triangle_of_ties_that_holds_no_training_point(twist):
     assert abs(twist) < 60 or votes(names["star"]).tolist() == [[1, 1, 1]]
 
 
+def test_no_machine_claims_the_class_in_the_middle():
+    names = lesson("13").names
+    X, place = names["in_a_row"], names["place"]
+    for C in (1, 100):
+        assert not SVC(kernel="linear", C=C).fit(X, place == 1).predict(names["plane"]).any()
+    assert SVC(kernel="linear").fit(X, place).score(X, place) == 1
+
+
 def test_the_errors_on_the_digits():
     names = lesson("13").names
     true, predicted = names["new_digit"], names["gaussian"].predict(names["new"])
     assert np.bincount(predicted[true == 3]).tolist() == [0, 0, 0, 82, 0, 3, 0, 1, 5]
     assert 3 not in predicted[true == 8]
     threes, fours = (np.flatnonzero((true == k) & (predicted != k)) for k in (3, 4))
-    assert np.sum(threes >= len(true) - 200) == 8 and predicted[fours].tolist() == [9] * 4
+    assert predicted[fours].tolist() == [9] * 4
     nearest = [np.linalg.norm(names["seen"] - x, axis=1).argmin() for x in names["new"][fours]]
     assert len(set(nearest[1:])) == 1 and names["seen_digit"][nearest[1]] == 9
+    nearest = [np.linalg.norm(names["seen"] - x, axis=1).argmin() for x in names["new"][threes]]
+    assert np.sum(names["seen_digit"][nearest] == 3) == 6
 
 
 @pytest.mark.parametrize("training", [np.arange(1797) >= 897, np.arange(1797) % 2 == 0])

@@ -76,6 +76,13 @@ def test_a_weaker_pattern_alone_shrinks_the_regressions(nb):
         for found in (nb.learners[name].predict(weak), nb.estimates(0, 100, 100)[name]):
             assert np.polyfit(nb.truth, found, 1)[0] < 0.6 and abs(found.mean() - 2000) < 150
     assert abs(nb.learners["linear SVM"].predict(weak) - nb.truth).max() < 40
+    pure_noise = np.r_[np.full(16, 1 / 16), np.zeros(240)]
+    assert nb.learners["linear SVR"].predict([pure_noise])[0] == pytest.approx(2000, abs=200)
+
+
+def test_the_match_is_the_share_of_the_power_that_is_signal(nb):
+    assert np.allclose(np.linalg.norm(clean(nb, nb.ranges), axis=1), 1)
+    assert np.sum(nb.X * clean(nb, nb.run), axis=1).mean() == pytest.approx(10 / 11, abs=0.015)
 
 
 @pytest.mark.parametrize("seed", [0, 1])

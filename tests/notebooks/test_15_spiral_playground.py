@@ -61,9 +61,26 @@ def test_more_data_helps_only_the_network_that_overfits(nb):
     assert Training(X, t).after(40_000).accuracy(X_test, t_test).mean() < 0.7
 
 
+def test_the_panels_run_is_lucky_for_a_and_unlucky_for_b(nb):
+    def mean_accuracy(N, count):
+        X, t, X_test, t_test = nb.twenty_splits(N)
+        networks = Training(nb.inputs(X, count), t).after(20_000)
+        return networks.accuracy(nb.inputs(X_test, count), t_test).mean()
+
+    assert mean_accuracy(250, 2) < 0.66 < mean_accuracy(50, 7)
+
+
+def test_backpropagation_by_hand(nb):
+    layers, X = [(np.array([[W]]), np.zeros((1, 1))) for W in (0.5, 2.0)], np.ones((1, 1))
+    assert np.ravel(nb.forward(layers, X)).round(3).tolist() == [1, 0.462, 0.728]
+    slopes = np.ravel(nb.gradients(layers, X, np.array([-1.0])))  # a bias's slope is its δ
+    assert slopes.round(3).tolist() == [1.278, 1.278, 0.375, 0.812]
+
+
 def test_only_fresh_noise_helps(nb):
     assert gain(nb.B, nb.once) < 1 and max(nb.once[1] - nb.B[1]) > 5 and nb.once[0].mean() > 90
     assert gain(nb.B, nb.afresh) == pytest.approx(6, abs=2.5)
+    assert nb.afresh[1].mean() == pytest.approx(76, abs=2.5)
     X, t = nb.spiral()
     outer = X[(t == 1) & (np.hypot(*X.T) > 2)]
     gaps = np.linalg.norm(outer[:, None] - X[t == -1], axis=2).min(axis=1)
@@ -73,6 +90,7 @@ def test_only_fresh_noise_helps(nb):
 def test_the_layer_and_the_penalty(nb):
     assert abs(gain(nb.once, nb.deep)) < 3
     assert gain(nb.deep, nb.penalised) == pytest.approx(5, abs=3)
+    assert [nb.deep[1].mean(), nb.penalised[1].mean()] == pytest.approx([67, 72], abs=3)
     assert gap(nb.penalised) == pytest.approx(20, abs=6)
     assert nb.trial(50, 7, 0.5, (4, 4, 2), 0.1)[1].mean() == pytest.approx(50, abs=3)
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from sklearn.base import clone
-from sklearn.metrics import balanced_accuracy_score, roc_curve
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score, roc_curve
 from sklearn.model_selection import cross_val_predict, train_test_split
 
 from lecturelib import Gaussian, SVRegressor
@@ -76,7 +76,27 @@ def test_the_noise_of_the_test_error():
     wrong = (names["tuned"].predict(names["X_test"]) != names["t_test"]).groupby(names["t_test"])
     p, n = wrong.mean(), wrong.size()
     assert n[True] == 105 and 0.01 < np.sqrt(np.sum(p * (1 - p) / n)) / 2 < 0.02
+    assert round(np.sqrt(p[True] * (1 - p[True]) / 105), 2) == 0.03
     assert round(1 - names["tuned"].best_score_, 2) == 0.13
+
+
+def test_narrow_low_bumps_give_every_pixel_the_same_answer():
+    names = lesson("16").names
+    model = clone(names["scaled_svm"]).set_params(svc__C=0.01, svc__gamma=25)
+    assert len(set(model.fit(names["X_train"], names["t_train"]).predict(names["X_test"]))) == 1
+
+
+def test_the_area_is_the_chance_of_the_right_order():
+    names = lesson("16").names
+    y, damp = names["y_svm"], names["damp"]
+    assert np.mean(y[damp, None] > y[~damp]) == pytest.approx(roc_auc_score(damp, y), abs=1e-3)
+
+
+def test_preparing_each_fold_once_gives_the_pipelines_error():
+    names = lesson("16").names
+    data = names["data"]
+    model = names["pipeline"](names["svm"](data.Cs[1], data.gammas[5]))
+    assert names["cv_error"](model, 5 * [data.X_train]) == data.svm_errors[1, 5]
 
 
 def test_where_the_alarms_are():
@@ -136,7 +156,7 @@ def test_units_matter_without_the_scaler():
     assert np.round(errors, 2).tolist() == [0.31, 0.03] and round(data.standardised, 3) == 0.003
     in_kilos = data.X_train.assign(body_mass_g=data.X_train.body_mass_g / 1000)
     assert (
-        names["cv_error"](names["pipeline"](names["svm"](1, 1 / 7)), in_kilos, 3)
+        names["cv_error"](names["pipeline"](names["svm"](1, 1 / 7)), 3 * [in_kilos])
         == data.standardised
     )
 
