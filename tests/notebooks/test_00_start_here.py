@@ -20,7 +20,7 @@ def test_the_kernel_wins_on_other_splits_and_fails_at_both_ends(seed):
         1 - model.fit(images[old], parity[old]).score(images[new], parity[new]) for model in models
     )
     assert 1 / 14 < flat < 1 / 8 and best < 0.02 and min(tiny, large) > 3 * best
-    assert len(models[2].support_) < 300  # most weights are zero
+    assert 370 < 600 - len(models[2].support_) < 430  # about 400 weights are zero
 
 
 def test_no_setting_rescues_the_machine_with_no_kernel():
@@ -30,8 +30,15 @@ def test_no_setting_rescues_the_machine_with_no_kernel():
         assert model.score(images[new], parity[new]) < 0.93
 
 
+def test_everything_looks_alike_at_a_tiny_gamma_and_almost_nothing_at_a_large_one():
+    images, old, new = map(lesson("00").names.get, ("images", "old", "new"))
+    tiny, large = (Gaussian(gamma)(images[new], images[old]) for gamma in (0.001, 2))
+    assert tiny.min() > 0.97 and np.mean(large > 0.1) < 0.01
+    assert lesson("00").numbers("resemblances")["test digits wrong"] == 13
+
+
 def test_a_large_gamma_memorises():
-    assert lesson("00").numbers("first_svm", gamma=100)["errors"] == 0
+    assert lesson("00").numbers("first_svm", gamma=100)["errors on these points"] == 0
     seen, fresh = moons(80, noise=0.2, seed=1), moons(4000, noise=0.2, seed=7)
     good, bad = (1 - SVClassifier(Gaussian(g), C=10).fit(*seen).score(*fresh) for g in (1, 100))
     assert 2.5 < bad / good < 3.7

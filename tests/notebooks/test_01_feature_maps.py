@@ -52,6 +52,14 @@ def test_without_the_bias_every_blue_point_is_lost(names):
     assert orange > itself
 
 
+def test_with_the_gaussian_blue_is_the_loud_class(names):
+    X, t = names["X"], names["t"]
+    blue, orange = (names["similarity"](X[t == c], X[t == c]).mean() for c in (1, -1))
+    assert [round(blue, 2), round(orange, 2)] == [0.64, 0.24]
+    shown = numbers("with_bias")
+    assert round(shown["b"], 1) == -0.2 and shown["errors alone"] > shown["with b"] == 0
+
+
 def test_the_offset_trades_an_ellipse_for_a_line(names):
     def terms(c):
         Phi = names["features"](names["X_arc"], c)

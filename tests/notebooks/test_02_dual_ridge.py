@@ -37,6 +37,17 @@ def test_a_seventh_bump_never_shortens_w_and_each_curve_keeps_to_its_band(names)
     assert [round(halfway, 2), round(np.sqrt(2 - 2 * halfway), 1)] == [0.82, 0.6]
 
 
+def test_the_seventh_bump_adds_a_part_at_right_angles(names):
+    X, t, interpolate = names["X_seven"], names["t_six"], names["interpolate"]
+    six, _ = interpolate(names["X_six"], t)
+    seven, length = interpolate(X, np.append(t, 0))
+    assert seven[[3, 4, 6]].round().tolist() == [15, 15, -23]
+    K, w = names["k"](X, X), np.append(six, 0)
+    assert length**2 == pytest.approx(w @ K @ w + (seven - w) @ K @ (seven - w))
+    assert round(K[6] @ w, 2) == 0.98
+    assert abs(numbers("the_bound", star=0.98)["height of the seventh bump"]) < 0.1
+
+
 def test_the_error_against_the_truth_falls_and_then_rises(names):
     shown = [numbers("fitting", lam=lam) for lam in (100, 3, 0.3, 1e-3, 1e-7)]
     training, true = ([s[name] for s in shown] for name in ["training error", "against the truth"])
