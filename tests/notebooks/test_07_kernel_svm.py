@@ -57,6 +57,10 @@ def test_tall_bumps_nearly_cancel():
     assert abs(model.decision_function(*named("X"))).max() < 0.01 * model.a_.max()
 
 
+def test_two_close_points_need_tall_bumps():
+    assert fit(1, 100, ([[-0.1], [0.1]], [-1, 1])).a_ == pytest.approx([25.5, 25.5], abs=0.05)
+
+
 @other_draws
 def test_the_extremes_lose_to_the_middle(seed):
     data = moons(101, noise=0.3, seed=seed)
@@ -81,6 +85,7 @@ def test_a_tiny_penalty_is_the_vote_only_for_equal_classes(seed):
     assert equal.decision_function(X_test) == pytest.approx(0.01 * vote + equal.intercept_)
     assert np.mean(equal.predict(X_test) == np.sign(vote)) > 0.9
     assert np.all(unequal.predict(X_test) == 1)
+    assert unequal.a_[t > 0].sum() == pytest.approx(50 * 0.01)  # one bump fewer than points
     assert unequal.decision_function(X[t > 0]).max() == pytest.approx(1, abs=0.01)
 
 
@@ -99,7 +104,9 @@ def test_wider_bumps_must_be_taller_to_make_the_same_bend():
 
 
 def test_a_wide_margin_is_no_evidence_if_any_labels_get_it():
-    assert fit(1, 0.01).margin_ > 10 * fit(1, 1).margin_ and held_out(fit(1, 0.01)) == 50
+    fits, test_errors = named("fits", "test_errors")
+    margins = np.array([[model.margin_ for model in row] for row in fits])
+    assert np.all(margins.argmax(axis=1) == 0) and np.all(test_errors[:, 0].round() == 50)
     X, t = named("X", "t")
     for labels in (t, np.random.RandomState(0).permutation(t)):
         assert fit(1e9, 2, (X, labels)).margin_ == pytest.approx(101**-0.5, rel=1e-3)

@@ -4,12 +4,13 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from lecturelib import Gaussian, Linear, SVClassifier
 from lecturelib.datasets import blobs, moons
 from lecturelib.qp import smo_steps, solve_dual
 from lecturelib.svm import svm_dual
-from tests.lessons import lesson, name_of
+from tests.lessons import lesson
 
 
 def named(*names):
@@ -33,6 +34,25 @@ def test_the_band_closes_but_not_steadily(path):
     assert list((least - most)[[0, 2, 3, 12]].round(2)) == [2, 1.63, 2.13, 0]
     free = (path[12] != 0) & (abs(path[12]) < 1)
     assert r[12, free] == pytest.approx([-1.31] * 3, abs=0.005)
+
+
+def test_no_bias_suits_both_point_1_and_point_5(path):
+    (draw_crosses,), axes = named("draw_crosses"), Figure().subplots(2)
+
+    def crossed(b):
+        return set(draw_crosses(axes, path[2], b)["points not suited"].split(", "))
+
+    assert crossed(-1.6) == {"1", "3", "5", "9"}
+    assert "1" not in crossed(-2.44) and "5" not in crossed(-0.8)
+    assert all(crossed(b) & {"1", "5"} for b in np.linspace(-3, 0, 76))
+    assert draw_crosses(axes, path[12], -1.31) == {"points not suited": ""}
+
+
+@pytest.mark.parametrize("seed", [2, 3])
+def test_a_gaussian_kernel_slows_down_too(seed):
+    X, t = moons(101, noise=0.3, seed=seed)
+    few, many = (len(list(smo_steps(svm_dual(Gaussian(1)(X, X), t, C)))) for C in (1, 1000))
+    assert many > 5 * few
 
 
 def test_no_multiplier_reaches_or_leaves_a_bound_after_step_6(path):
@@ -77,7 +97,7 @@ def test_the_gain_formula(path):
 
 def test_the_two_points():
     assert lesson("08").numbers("moving_a_pair", step=0.5) == {"rᵢ − rⱼ": 0, "dual": 0.5}
-    assert [lesson("08").numbers("one_step", C=C)["step"] for C in (0.3, 0.5, 5)] == [0.3, 0.5, 0.5]
+    assert [lesson("08").numbers("one_step", C=C)["length s"] for C in (0.3, 5)] == [0.3, 0.5]
 
 
 def test_the_highest_parabola_usually_needs_fewer_steps_than_the_steepest(monkeypatch):
@@ -104,10 +124,9 @@ def test_the_staircase(C, count):
 
 
 def test_the_interior_point_method_does_not_suffer_from_a_large_penalty():
-    (panel,) = [p for p in lesson("08").panels if name_of(p) == "race"]
     barrier_steps, X, t = named("barrier_steps", "X_race", "t_race")
     K = X @ X.T
-    for C in panel.controls["C"].values:
+    for C in np.logspace(-1, 6, 15):
         duals = [t @ beta - beta @ K @ beta / 2 for beta in barrier_steps(K, t, C, count=39)]
         assert max(duals) == pytest.approx(solve_dual(svm_dual(K, t, C)).dual, rel=1e-6), C
 
@@ -123,9 +142,8 @@ def test_large_features_act_like_a_large_penalty():
 
 
 def test_smo_suffers_from_a_large_penalty():
-    smo, interior = lesson("08").numbers("race", C=1).values()
-    assert 0.5 < smo / interior < 2
-    X, t = blobs(40, noise=1.1, seed=0)
+    X, t = named("X_race", "t_race")
+    assert len(list(smo_steps(svm_dual(X @ X.T, t, 1), tol=1e-6))) < 80
     problem = svm_dual(X @ X.T, t, 1000)
     *_, last = islice(smo_steps(problem, tol=1e-6), 500)
     assert last.solution.dual / solve_dual(problem).dual == pytest.approx(0.5, abs=0.1)

@@ -41,6 +41,20 @@ def test_a_coefficient_is_the_penalty_times_the_slope_of_the_loss(seed):
     assert on_edge.any() and np.all(beta[on_edge] * e[on_edge] >= 0)
 
 
+@other_draws
+def test_a_large_penalty_brings_only_some_points_into_the_tube(seed):
+    X, t = sinc(40, noise=0.2, seed=seed)
+    models = [SVRegressor(Gaussian(0.1), C, 0.14).fit(X, t) for C in (1, 100)]
+    before, after = (np.sum(abs(t - model.predict(X)) > 0.14 + 1e-5) for model in models)
+    assert before >= after > 0
+    assert seed != 4 or (before, after) == (13, 5)
+
+
+def test_a_tube_wider_than_the_noise_is_sparse():
+    shown = lesson("09").numbers("crash", epsilon=30)
+    assert shown == {"support vectors": 24, "training error (g)": 23.3}
+
+
 def test_with_no_tube_the_fit_is_robust_but_not_sparse():
     X, t = sinc(30, noise=0.1)
     near, far = (fit(X, np.where(np.arange(30) == 22, height, t), 0) for height in (2, 1000))

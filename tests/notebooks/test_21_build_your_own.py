@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import nbformat
 import numpy as np
 import pytest
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 
-from lecturelib.datasets import moons
+from lecturelib.datasets import moons, sinc
 from tests.lessons import ROOT, code_cells, lesson, run_cell
 
 PATH = ROOT / "notebooks" / "21_build_your_own.ipynb"
@@ -89,6 +89,7 @@ def test_the_twelve_points(ours):
 
 
 def test_the_residuals_meet_and_go_no_further():
+    assert named("K_line")[0][0, 3] == pytest.approx(0.07, abs=0.005)
     gaps = [lesson("21").numbers("first_step", C=C)["rᵢ − rⱼ"] for C in (1, 1.1, 1.6)]
     assert gaps[0] > 0.1 and gaps[1:] == pytest.approx([0, 0], abs=1e-9)
 
@@ -140,6 +141,21 @@ def test_longer_words_help_on_other_splits_and_a_better_penalty_is_not_why(ours)
         errors.append(np.sum(answers != t[new], axis=1))
     by_rule, *by_letters, by_two, by_three = np.mean(errors, axis=0)
     assert by_three < 0.65 * by_rule and 0.7 * by_rule < by_two < by_rule < min(by_letters)
+
+
+def test_the_weighted_degree_kernel_is_near_the_best_length():
+    y, t = named("y_dna", "t_dna")
+    assert 23 < np.sum(np.sign(y) != t[500:]) < 30
+
+
+def test_the_solver_fits_lesson_9s_curve_if_the_residuals_start_at_its_targets():
+    names, (X, t) = {}, sinc(40, noise=0.2, seed=4)
+    names["targets"] = np.concatenate([t - 0.2, t + 0.2])
+    exec(WHOLE.replace("t.astype(float)", "targets"), names)
+    kernel, doubled = partial(names["gaussian"], gamma=0.1), np.vstack([X, X])
+    beta, b = names["fit"](kernel, doubled, np.repeat([1, -1], 40), C=1)
+    expected = SVR(gamma=0.1, C=1, epsilon=0.2).fit(X, t).predict(X)
+    assert names["output"](kernel, doubled, beta, b, X) == pytest.approx(expected, abs=0.01)
 
 
 def test_the_string_kernel_is_not_homework_1s_spectrum_kernel(ours):
