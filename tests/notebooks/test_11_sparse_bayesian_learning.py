@@ -36,7 +36,8 @@ def test_the_evidence_is_the_total_in_bayes_rule(names):
 
 def test_the_evidence_finds_the_degree(names):
     shown, x, powers = names["evidences"], names["x_cubic"], names["powers"]
-    assert np.argmax(shown) == 3 and shown[2] < shown[1] and round(shown[3] - shown[9]) == 9
+    assert np.argmax(shown) == 3 and round(shown[3] - shown[9]) == 9
+    assert shown[2] < shown[1] < shown[0] and abs(np.polyfit(x, x**3 - 1.5 * x, 1)[0]) < 0.1
     misses = [lesson("11").numbers("degrees", p=p)["typical miss (RMS)"] for p in (3, 9)]
     assert misses[1] < misses[0]
 
@@ -58,6 +59,17 @@ def test_the_ellipse_stretches_to_z_until_60_degrees(angle):
     v, z = lesson("11").numbers("one_column", angle=angle)["best v"], 2 * np.cos(np.radians(angle))
     assert 1 + v == pytest.approx(max(1, z**2), abs=0.005)
     assert (v > 0) == (angle < 60)
+
+
+def test_the_second_column_is_kept_only_on_its_own():
+    Phi, t = np.array([[1, 0.8], [0, 0.6]]), np.array([3, 0])
+    assert solve_sbl(Phi[:, 1:], t, 1, tol=1e-12).prior_var == pytest.approx(2.4**2 - 1, rel=1e-4)
+    assert solve_sbl(Phi, t, 1, tol=1e-12).prior_var == pytest.approx([8, 0], rel=1e-4)
+
+
+def test_the_short_loop_is_the_librarys_fixed_point(names):
+    v = names["sbl"](names["Phi"], names["t"], 0.03**2)
+    assert v == pytest.approx(names["fixed_point"][100], abs=1e-5)
 
 
 def test_whitening_changes_the_cost_by_the_log_determinant(names):
@@ -101,6 +113,8 @@ def test_beside_the_lasso(names):
     _, lasso, sbl = names["medians"][0.01][names["counts"].index(10)]
     assert sbl < 0.05 and lasso > 0.3
     assert np.all(names["medians"][0.2][:, 1] < names["medians"][0.2][:, 2])
+    ridge, _, sbl = names["medians"][0.2][-1]
+    assert ridge < 0.9 and sbl > 0.98
     Phi, w, t = names["sparse_problem"](6, 0.2)
     error = solve_sbl(Phi, t, 0.2**2, tol=1e-3).mean - w
     assert np.linalg.norm(error[w == 0]) > np.linalg.norm(error[w != 0])

@@ -39,6 +39,20 @@ def test_the_second_column_goes_once_those_at_8_are_in(its):
     assert kept[2] - kept[1] == {-9} and kept[5] - kept[6] == {-9} and {-8, 8} < kept[5]
 
 
+def test_the_bumps_stand_on_a_negative_bias(its):
+    assert its.rvm.intercept_ < -0.5 and its.rvm.dual_coef_.min() > 0
+
+
+def test_a_second_bump_at_the_peak_gains_nothing(its):
+    v, _, gain = its.history[1]
+    assert gain[abs(its.X[:, 0] - its.X[v > 0, 0]) < 0.3].max() < 0.001
+
+
+def test_the_target_of_a_point_on_the_boundary():
+    w, Sigma = laplace_step(np.ones((1, 1)), [1], [np.inf], [0])
+    assert [w[0], Sigma[0, 0]] == pytest.approx([2, 4])
+
+
 def test_the_neighbours_act_as_one_bump(its):
     centres, w = its.rvm.relevance_vectors_[1:3], its.rvm.dual_coef_[1:3]
     one = w.sum() * its.kernel(its.grid, [w @ centres / w.sum()])[:, 0]
@@ -125,6 +139,7 @@ def test_laplaces_approximation_improves_with_more_points(its, start):
         assert curvature == pytest.approx(np.diff(E, 2)[E.argmin() - 1] / 0.01**2, rel=1e-3)
         assert 1 / curvature == pytest.approx(laplace_step(x[:, None], t, [9], [mu])[1][0, 0])
         true, gaussian = np.exp(E.min() - E), np.exp(-curvature * (w - mu) ** 2 / 2)
+        assert gaussian.sum() * 0.01 == pytest.approx(np.sqrt(2 * np.pi / curvature), rel=1e-3)
         assert gaussian.sum() / true.sum() == pytest.approx(1, abs=0.1)
         return abs(true - gaussian).sum() / true.sum()
 

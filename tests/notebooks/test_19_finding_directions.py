@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from lecturelib.sbl import log_evidence
+from lecturelib.sbl import log_evidence, posterior, solve_sbl
 from tests.lessons import lesson
 
 
@@ -36,6 +36,34 @@ def test_the_cost_and_its_slope(its):
     step = 1e-5 * (its.angles == 4)
     slope = (its.expected - its.heard)[its.angles == 4]
     assert (cost(v + step) - cost(v - step)) / 2e-5 == pytest.approx(slope[0], rel=1e-5)
+
+
+def test_the_step_in_terms_of_the_posterior(its):
+    v, now = its.start, posterior(its.A, its.Y_pair, its.start, 0.1)
+    heard, expected = its.heard_and_expected(its.A, its.S_pair, v, 0.1)
+    assert np.mean(abs(now.mean) ** 2, axis=1) == pytest.approx(v**2 * heard)
+    assert 1 - now.var / v == pytest.approx(v * expected)
+
+
+def test_noise_alone_pulls_with_sigma_root_n_l(its):
+    pulls = np.linalg.norm(its.H(its.A) @ its.listen([0], power=0), axis=1)
+    assert pulls.mean() == pytest.approx(np.sqrt(0.1 * 10 * 20), rel=0.1)
+
+
+@pytest.mark.parametrize("noise_var, total", [(0.1, 0.95), (0.001, 0.6)])
+def test_the_powers_in_a_peak_fall_short_with_little_noise(its, noise_var, total):
+    Y = np.array([its.listen([0.5], noise_var=noise_var, seed=seed) for seed in range(10)])
+    v = its.sbl(its.covariance(Y), K=1, steps=300)
+    assert v[:, abs(its.angles - 0.5) < 4].sum(axis=1).mean() == pytest.approx(total, abs=0.03)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_other_recordings_and_the_other_sign(its, seed):
+    Y, A = its.snapshots_and_columns(its.record([10, 18], seed))
+    assert 11 < its.angles[its.toward(A, its.covariance(Y)).argmax()] < 17
+    for columns, truth in [(A, [10, 18]), (A.conj(), [-18, -10])]:
+        v = solve_sbl(columns, Y, tol=1e-3).prior_var
+        assert np.sort(its.angles[its.peaks(v, 2)]) == pytest.approx(truth, abs=1)
 
 
 def test_weak_waves_from_all_round_look_like_noise(its):
