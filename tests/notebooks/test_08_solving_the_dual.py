@@ -51,7 +51,8 @@ def test_no_bias_suits_both_point_1_and_point_5(path):
 @pytest.mark.parametrize("seed", [2, 3])
 def test_a_gaussian_kernel_slows_down_too(seed):
     X, t = moons(101, noise=0.3, seed=seed)
-    few, many = (len(list(smo_steps(svm_dual(Gaussian(1)(X, X), t, C)))) for C in (1, 1000))
+    K = Gaussian(1)(X, X)
+    few, many = (len(list(islice(smo_steps(svm_dual(K, t, C)), 500))) for C in (1, 1000))
     assert many > 5 * few
 
 
