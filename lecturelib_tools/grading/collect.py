@@ -41,9 +41,24 @@ def collect(root: Path, name: str, path: Path, replace: bool, pattern: str | Non
             receipt.refused = str(error)  # so that the marks show that there is unseen work
             submission.save(receipt)
             refused += 1
+    _ask_about_namesakes(name, students, known)
     if refused:
         total = len(students) + len(unmatched)
         raise CourseError(f"{refused} of {total} were not collected: see above.")
+
+
+def _ask_about_namesakes(name: str, students: dict[Sender, str], known: list[KnownStudent]) -> None:
+    """Moodle's numbers change with each assignment, so no download can tell two namesakes apart."""
+    elsewhere = {one.student for one in known} - {k.student for k in known if k.assignment == name}
+    joined = [
+        who for sender, who in students.items() if sender.site == "Moodle" and who in elsewhere
+    ]
+    if joined:
+        print(
+            f"Matched to other assignments by name alone: {', '.join(joined)}.\nDo two of your "
+            f"students share one of those names? If so, delete submitted/STUDENT/{name}, add a "
+            "word to the name on that student's folder in the download, and collect again."
+        )
 
 
 def _loose_files(
@@ -102,8 +117,9 @@ def _store(
         write_file(_other_file_path(submission, file.parts[-1]), content)
     if old != new:
         write_file(target, new)
+        receipt.by_hand = not sender.site
     if sender.site and (old != new or others):
-        receipt.late = hand_in.late
+        receipt.sender, receipt.late = sender, hand_in.late
     receipt.upload = max(receipt.upload, hand_in.upload)
     receipt.dated = max(receipt.dated, hand_in.dated)
     submission.save(receipt)
@@ -124,6 +140,8 @@ def _was_replaced(submission: Submission, content: bytes) -> bool:
 def _refuse_older(submission: Submission, receipt: Receipt, hand_in: HandIn, new: bytes) -> None:
     if hand_in.upload and receipt.upload:
         older = hand_in.upload < receipt.upload
+    elif hand_in.dated > receipt.dated > "" and not receipt.by_hand:
+        older = False  # a student may go back to an earlier version
     else:
         older = _was_replaced(submission, new) or "" < hand_in.dated < receipt.dated
     if older:
@@ -146,7 +164,8 @@ def _other_file_path(submission: Submission, name: str) -> Path:
 
 
 def _warnings(submission: Submission, hand_in: HandIn, handout: Handout) -> str:
-    text = ""
+    note = senders.new_name_note(submission.receipt().sender, submission.student)
+    text = f" {note}" if note else ""
     if hand_in.others:
         graded = hand_in.notebook.path if hand_in.notebook else "none"
         names = ", ".join(file.parts[-1] for file in hand_in.others)

@@ -223,9 +223,10 @@ def _choose_notebook(files: list[File], handout: Handout) -> tuple[File | None, 
 
     work = {file: handout.work(notebook) for file, notebook in notebooks.items()}
 
-    def rank(file: File) -> tuple[bool, int, int, int]:
-        answers = len(handout.answered(notebooks[file]))
-        return bool(work[file]), upload_number(file.parts[0]), answers, len(work[file])
+    def rank(file: File) -> tuple[bool, bool, int, int, int]:
+        entry, answers = file.parts[0], len(handout.answered(notebooks[file]))
+        resent = any(work[f] and senders.is_resubmission(f.parts[0], entry) for f in notebooks)
+        return bool(work[file]), not resent, answers, upload_number(entry), len(work[file])
 
     best = max(notebooks, key=rank)
     others += [file for file in notebooks if work[file] - work[best]]

@@ -70,6 +70,7 @@ class Receipt:
     upload: int = 0  # the number that Canvas gave the latest upload
     dated: str = ""  # the latest date in a zip
     late: bool = False
+    by_hand: bool = False  # the instructor supplied the notebook, and not the course site
     refused: str = ""  # why the last thing that they handed in was not collected
     graded: str | None = None  # a digest of the files; None if only release 0.1.0 graded them
     answers: dict[str, str] | None = None  # a digest of what each mark was given for

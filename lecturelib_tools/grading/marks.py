@@ -52,6 +52,8 @@ def _entries(root: Path, name: str) -> list[Entry]:
         if senders.is_namesake(receipt.sender, shared):
             number = receipt.sender.number
             result.reasons.append(f"Two students have this name. This is Moodle's {number}.")
+        if note := senders.new_name_note(receipt.sender, one.student):
+            result.reasons.append(note)
         if receipt.late:
             result.reasons.append("Late.")
         entries.append((one, person if people.count(person) == 1 else one.student, result))

@@ -10,13 +10,16 @@ from pathlib import PurePosixPath
 
 from lecturelib_tools.common import CourseError
 
-MOODLE = re.compile(r"(?P<name>.*?)_(?P<number>\d+)_assignsubmission_")
+# Moodle's default group has no number.
+MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d+))?_assignsubmission_")
 # Four digits at least in the upload's number, so that `ann_2026_01_quiz` is only a name.
-CANVAS = re.compile(
-    r"(?:(?P<name>.*?)_)??(?P<late>late_)?(?P<number>\d+)_"
-    r"(?:(?P<upload>\d{4,})_|(?:text|link)\.html$)",
-    re.IGNORECASE,
+UPLOAD = r"_(?:(?P<upload>\d{4,})_|(?:text|link)\.html$)"
+CANVAS_FORMS = (
+    r"(?P<name>[-\w]*?)(?P<late>)(?P<number>\d+)_question_\d+" + UPLOAD,  # from a quiz
+    r"(?P<late>late_)?(?P<name>anon)_(?P<number>[a-z\d]{5})" + UPLOAD,  # anonymous grading
+    r"(?:(?P<name>.*?)_)??(?P<late>late_)?(?P<number>\d+)" + UPLOAD,
 )
+WINDOWS_DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?= *\.|$)", re.IGNORECASE)
 # ann_2026_1105_quiz and bob_2026_1106_quiz look like Canvas's names for one student, renamed.
 WEEK_OR_YEAR = re.compile(r"\d\d?|20\d\d")
 MAX_NAME_BYTES = 200  # bytes; file systems stop at 255
@@ -40,10 +43,19 @@ class KnownStudent:
 
 def parse_site_name(entry: str) -> Sender | None:
     """The sender of a file or folder that Moodle or Canvas named. None for any other name."""
-    for site, pattern in (("Moodle", MOODLE), ("Canvas", CANVAS)):
-        if found := pattern.match(entry):
-            return Sender(found["name"] or "", site, found["number"])
+    if found := MOODLE.match(entry):
+        return Sender(found["name"], "Moodle", found["number"] or "")
+    if found := _match_canvas(entry):
+        name = found["name"] or ""
+        if "_question_" in found[0]:  # a quiz writes smith_bob, where an assignment has smithbob
+            name = re.sub("[-_]", "", name)
+        return Sender(name, "Canvas", found["number"])
     return None
+
+
+def _match_canvas(entry: str) -> re.Match[str] | None:
+    matches = (re.match(form, entry, re.IGNORECASE) for form in CANVAS_FORMS)
+    return next(filter(None, matches), None)
 
 
 def sender_of(parts: tuple[str, ...], pattern: re.Pattern[str] | None) -> Sender | None:
@@ -67,12 +79,18 @@ def compile_pattern(text: str) -> re.Pattern[str]:
 
 def upload_number(entry: str) -> int:
     """Canvas numbers its uploads in order. 0 for any other name."""
-    found = CANVAS.match(entry)
+    found = _match_canvas(entry)
     return int(found["upload"] or 0) if found else 0
 
 
+def is_resubmission(entry: str, earlier: str) -> bool:
+    """Canvas names a second upload of hw.ipynb hw-1.ipynb."""
+    titles = {re.sub(r"^.*_\d{4,}_|-\d+(?=\.)", "", name) for name in (entry, earlier)}
+    return len(titles) == 1 and upload_number(entry) > upload_number(earlier)
+
+
 def is_late(entry: str) -> bool:
-    found = CANVAS.match(entry)
+    found = _match_canvas(entry)
     return bool(found and found["late"])
 
 
@@ -80,7 +98,7 @@ def safe_name(name: str) -> str:
     """The name, in any script, made safe for every file system, nbgrader's globs and a URL."""
     name = " ".join(unicodedata.normalize("NFC", name).replace("’", "'").split())
     name = re.sub(r'[/\\:*?"<>|\[\]#%\x00-\x1f\x7f\ud800-\udfff]', "_", name)
-    return name.lstrip(" .=+-@_").rstrip(" .")
+    return WINDOWS_DEVICE.sub(r"\1_", name.lstrip(" .=+-@_").rstrip(" ."))
 
 
 @cache
@@ -116,6 +134,14 @@ def person_name(sender: Sender, known: list[KnownStudent], shared: set[str]) -> 
         one.student for one in known if comparable_name(one.student) == comparable_name(name)
     ]
     return name if name in spellings else next(iter(spellings), name)
+
+
+def new_name_note(sender: Sender, student: str) -> str:
+    """Canvas puts a group's name on its file, with the number of one member."""
+    expected = comparable_name(f"{sender.name}_{sender.number}")
+    if sender.site != "Canvas" or comparable_name(student) == expected or parse_site_name(student):
+        return ""
+    return f"Canvas's {sender.number} has a new name, {sender.name}. Is this a group's work?"
 
 
 def students_for(

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -58,18 +59,26 @@ def people():
             "smithbob_7_9917803_hw_4_2026_draft.ipynb": "smithbob_7",
             "o’briensiobhán_12_9917804_one.ipynb.json": "o'briensiobhán_12",
             "_13_9917805_作业.ipynb": "13",
+            "anon_Ab3xY_9917806_a.ipynb": "anon_Ab3xY",
+            "LATE_anon_12345_9917807_a.ipynb": "anon_12345",
+            "lee_ann-marie501_question_123456_9917808_q.ipynb": "leeannmarie_501",
+            "wu_bo502_question_123456_9917809_q.ipynb": "wubo_502",
         },
         {
             "Siobhán O’Brien_501_assignsubmission_file_/one.ipynb": "Siobhán O'Brien",
             "अनिल शर्मा_502_assignsubmission_file/work/one (1).IPYNB": "अनिल शर्मा",
             "Jose\u0301 Diaz Jr._503_assignsubmission_file_one.ipynb": "Jos\u00e9 Diaz Jr",
             ". Sari_506_assignsubmission_file/one.ipynb": "Sari",
+            "Default group_assignsubmission_file/one.ipynb": "Default group",
+            "Con_507_assignsubmission_file/one.ipynb": "Con_",
+            "Con Aux_508_assignsubmission_file/one.ipynb": "Con Aux",
             "Wei Li_504_assignsubmission_file/one.ipynb": "Wei Li (504)",
             "Wei Li_505_assignsubmission_file/one.ipynb": "Wei Li (505)",
         },
         {
             "ann_2026_01_one.ipynb": "ann_2026_01_one",
             "J. Doe.ipynb": "J. Doe",
+            "aux.b.ipynb": "aux_.b",
             "=Bo [b]/one.ipynb": "Bo _b_",
         },
     ],
@@ -96,15 +105,35 @@ def test_canvas_keeps_one_student_through_uploads_assignments_and_a_new_name(say
     collect("c", {"jonesbob_LATE_48214_9920001_one-2.ipynb": saying("second")}, "--replace")
     assert stored() == {"smithbob_48214": "second"}
     assert people() == [["smithbob_48214", "not graded", "not graded"]]
-    assert marks(ROOT, "one")["smithbob_48214"]["notes"] == "Late."
+    assert marks(ROOT, "two")["smithbob_48214"]["notes"] == ""
+
+
+def test_a_known_number_with_a_new_name_may_be_a_group(saying):
+    assert "group" not in collect("a", {"smithbob_48214_9000_a.ipynb": saying("a")}, name="two")
+    assert "new name, teamalpha" in collect("b", {"teamalpha_48214_9001_a.ipynb": saying("b")})
+    assert "Is this a group's work?" in marks(ROOT, "one")["smithbob_48214"]["notes"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "student"),
+    [
+        ("anon_Ab3xY_9917802_a", "LATE_anon_Ab3xY_9917999_a-1", "anon_Ab3xY"),
+        ("smith_bob48_question_123456_9917802_q", "smithbob_LATE_48_9917999_q", "smithbob_48"),
+    ],
+)
+def test_other_forms_of_canvas_names_keep_one_student(saying, first, second, student):
+    collect("a", {f"{first}.ipynb": saying("first")})
+    collect("b", {f"{second}.ipynb": saying("second")}, "--replace")
+    assert stored() == {student: "second"} and marks(ROOT, "one")[student]["notes"] == "Late."
 
 
 def test_moodle_joins_a_name_across_assignments_until_two_people_have_it(saying):
     def folder(name, number):
         return {f"{name}_{number}_assignsubmission_file/x.ipynb": saying(str(number))}
 
-    collect("a", folder("Wei Li", 1) | folder("Jos\u00e9", 2))
-    collect("b", folder("Wei Li", 3) | folder("jose\u0301", 4), name="two")
+    assert "?" not in collect("a", folder("Wei Li", 1) | folder("Jos\u00e9", 2))
+    said = collect("b", folder("Wei Li", 3) | folder("jose\u0301", 4), name="two")
+    assert "by name alone: Wei Li, Jos\u00e9.\nDo two of your students share" in said
     assert [row[0] for row in people()] == ["Jos\u00e9", "Wei Li"]
     collect("c", folder("Wei Li", 5), "--replace", name="two")
     assert stored("two") == {"Jos\u00e9": "4", "Wei Li": "3", "Wei Li (5)": "5"}
@@ -114,6 +143,26 @@ def test_moodle_joins_a_name_across_assignments_until_two_people_have_it(saying)
         ["Wei Li (5)", "", "not graded"],
     ]
     assert "This is Moodle's 3" in marks(ROOT, "two")["Wei Li"]["notes"]
+
+
+def test_the_cure_for_namesakes_in_different_assignments_gives_two_rows(saying):
+    collect("a", {"Wei Li_1_assignsubmission_file/x.ipynb": saying("a")})
+    collect("b", {"Wei Li_2_assignsubmission_file/x.ipynb": saying("b")}, name="two")
+    shutil.rmtree(ROOT / "submitted/Wei Li/two")
+    collect("c", {"Wei Li physics_2_assignsubmission_file/x.ipynb": saying("b")}, name="two")
+    assert people() == [["Wei Li", "not graded", ""], ["Wei Li physics", "", "not graded"]]
+
+
+def test_a_moodle_student_may_go_back_but_no_download_undoes_a_repair(saying):
+    def send(text, day, **options):
+        files = {"b_1_assignsubmission_file/x.ipynb": saying(text)}
+        return collect("in.zip", files, "--replace", dated=(2026, 3, day, 0, 0, 0), **options)
+
+    for day, text in enumerate(["first", "second", "first"], 1):
+        send(text, day)
+        assert stored() == {"b": text}
+    collect("fix", {"b.ipynb": saying("repaired")}, "--replace")
+    assert "looks older" in send("first", 4, fails=True) and stored() == {"b": "repaired"}
 
 
 @pytest.mark.parametrize("pair", [("ann", "Ann"), ("ann_101_2026_hw", "bob_101_2026_hw")])
@@ -172,6 +221,8 @@ def test_the_worked_notebook_is_taken_and_no_other_work_is_dropped(blank, saying
             "c_1_9001_checks.json": CHECKS,
             "d_2_9002_one.ipynb": saying("first"),
             "d_2_9003_one-1.ipynb": half,
+            "e_3_9004_hw4_final.ipynb": saying("done"),
+            "e_3_9005_hw4_draft.ipynb": rival,
             "M_3_assignsubmission_file/one.ipynb": saying("done"),
             "M_3_assignsubmission_file/a/scan.pdf": "page 1",
             "M_3_assignsubmission_file/b/scan.pdf": "page 2",
@@ -186,6 +237,7 @@ def test_the_worked_notebook_is_taken_and_no_other_work_is_dropped(blank, saying
         "rivals": sorted([as_bytes(rival), b'{"cells']),
         "c_1": [b"a"],
         "d_2": [as_bytes(saying("first"))],
+        "e_3": [as_bytes(rival)],
         "M": [b"page 1", b"page 2"],
         "N": [b"<p>2b: K = I</p>"],
     }
