@@ -1,4 +1,4 @@
-"""A cell's tags, and blanking a "Your turn". The wheel's build uses this, without nbformat."""
+"""Reading a cell's tags and code, and blanking a "Your turn". The wheel's build uses this too."""
 
 import ast
 import re
@@ -60,9 +60,9 @@ def blank_your_turn(cell: Any, lesson: str) -> str:
         is_import = isinstance(node, ast.Import | ast.ImportFrom)
         if isinstance(node, ast.FunctionDef) and node.name in answers:
             parts.append(_stub(node, code))
-        elif is_import or _checked_function(node) or _defined_names(node) & needed:
+        elif is_import or _checked_function(node) or defined_names(node) & needed:
             parts.append(ast.get_source_segment(code, node) or "")
-            needed |= _names(node) - answers
+            needed |= used_names(node) - answers
     for name in answers - functions:  # answered with a lambda, or in another cell
         parts.insert(1, f"def {name}(*arguments):\n    raise NotImplementedError")
     return "\n\n\n".join(reversed(parts))
@@ -85,11 +85,16 @@ def _stub(function: ast.FunctionDef, code: str) -> str:
     return "\n    ".join(lines)
 
 
-def _names(node: ast.AST) -> set[str]:
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+def used_names(*nodes: ast.AST) -> set[str]:
+    return {name.id for node in nodes for name in ast.walk(node) if isinstance(name, ast.Name)}
 
 
-def _defined_names(statement: ast.stmt) -> set[str]:
+def defined_names(statement: ast.stmt) -> set[str]:
+    """What a definition, an import or an assignment gives a value to, or to a part of."""
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        return {(alias.asname or alias.name).split(".")[0] for alias in statement.names}
+    if isinstance(statement, ast.AnnAssign | ast.AugAssign):
+        return used_names(statement.target)
     if isinstance(statement, ast.Assign):
-        return {name for target in statement.targets for name in _names(target)}
+        return used_names(*statement.targets)
     return {statement.name} if isinstance(statement, ast.FunctionDef | ast.ClassDef) else set()

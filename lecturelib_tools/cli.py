@@ -142,7 +142,7 @@ def _port(text: str) -> int:
 
 def _add_homework_commands(steps: Any) -> None:
     def add_step(name: str, summary: str, run: str) -> Any:
-        needs = [] if name == "new" else ["nbgrader"]
+        needs = {"new": [], "lab": ["nbgrader", "nh3"]}.get(name, ["nbgrader"])
         step = _add(steps, name, summary, run=f"grading.{run}", needs=needs)
         root = "the folder that holds source/ (default: ./homework)"
         step.add_argument("--root", type=Path, default="homework", metavar="DIR", help=root)
@@ -151,8 +151,8 @@ def _add_homework_commands(steps: Any) -> None:
     new = add_step("new", "start an assignment from the template, or from another", "folders:new")
     release = add_step("release", "run the solutions, and make the handouts", "release:release")
     collect = add_step("collect", "copy in what the students handed in", "collect:collect")
-    grade = add_step("grade", "autograde new work; this runs the students' code", "grade:grade")
-    lab = add_step("lab", "open JupyterLab, to edit sources and to mark", "grade:open_formgrader")
+    grade = add_step("grade", "autograde new work, or all if a test has changed", "grade:grade")
+    lab = add_step("lab", "open JupyterLab, to edit sources and to mark", "formgrader:open_lab")
     feedback = add_step("feedback", "write each student a page of marks", "feedback:feedback")
     marks = add_step("marks", "print the marks as CSV", "marks:marks")
     for step in (new, collect, grade, feedback):
@@ -169,6 +169,8 @@ def _add_homework_commands(steps: Any) -> None:
     pattern = "for other sites: its one group finds the student in each file's path"
     collect.add_argument("--pattern", metavar="REGEX", help=pattern)
     grade.add_argument("--again", action="store_true", help="also those that are graded already")
+    trust = "run the students' code unconfined: it can read and change your files"
+    grade.add_argument("--trust", action="store_true", help=trust)
     grade.add_argument(
         "--timeout", type=int, default=60, metavar="SECONDS", help="for each cell (default: 60)"
     )

@@ -48,8 +48,8 @@ def use_this_environment() -> None:
     ensure_event_loop(prefer_selector_loop=True)  # on Windows, zmq warns about the default loop
 
 
-def execute(notebook: Any, path: Path) -> None:
-    """Run every cell in a fresh kernel, in the folder of `path`, and keep the outputs."""
+def execute(notebook: Any, path: Path, folder: Path | None = None) -> None:
+    """Run every cell in a fresh kernel, in `folder` or else beside `path`, and keep the outputs."""
     use_this_environment()
     client = NotebookClient(
         notebook,
@@ -60,7 +60,7 @@ def execute(notebook: Any, path: Path) -> None:
         coalesce_streams=True,
         shutdown_kernel="immediate",
         extra_arguments=["--IPKernelApp.log_level=ERROR"],
-        resources={"metadata": {"path": str(path.parent)}},
+        resources={"metadata": {"path": str(folder or path.parent)}},
     )
     try:
         with client.setup_kernel():  # client.execute() would turn Ctrl-C into a traceback

@@ -18,6 +18,8 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
+      - name: Let bubblewrap make user namespaces, which Ubuntu restricts
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
   smoke:
@@ -36,3 +38,4 @@ jobs:
       - run: >-
           python run.py test -q tests/test_svm.py tests/test_plain_functions.py
           tests/io/test_table.py tests/course/test_commands.py notebooks/00_start_here.ipynb
+          tests/homework/test_confinement.py

@@ -6,7 +6,7 @@ import json
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -34,8 +34,25 @@ class Fault(NamedTuple):
     case: int | None = None
 
 
+class Mark(NamedTuple):
+    """One call of `homework.mark`: the check that students get, and the one that they do not."""
+
+    name: str
+    visible: Check
+    hidden: Check
+
+    def failure(self, visible: Iterable[Any], hidden: Iterable[Any]) -> str | None:
+        """What is wrong with a function that gave these `attempts`, if anything."""
+        if fault := _first_fault(visible, self.visible):
+            return f"{self.name}: {fault.message}"
+        if fault := _first_fault(hidden, self.hidden):
+            summary = "right on the inputs of your check, but not on others like them"
+            return f"{self.name}: {summary}: {fault.message}"
+        return None
+
+
 # Filled by `mark`, so it is empty in a student's copy, where the checks come from FILE.
-RECORDED: dict[str, Check] = {}
+MARKS: list[Mark] = []
 
 
 def make_check(
@@ -49,15 +66,9 @@ def make_check(
     return Check(tolerance=tolerance, inputs=draws, answers=answers(reference), mistakes=wrong)
 
 
-def dumps(checks: dict[str, Check]) -> str:
-    """One line for each task."""
-    lines = (f"{json.dumps(name)}: {json.dumps(_encode(r))}" for name, r in checks.items())
-    return f'{{"format": {FORMAT}, "checks": {{\n' + ",\n".join(lines) + "\n}}\n"
-
-
 def loads(text: str | bytes) -> dict[str, Check]:
     try:
-        stored = json.loads(text, object_hook=_decode)
+        stored = from_json(text)
         version, checks = stored["format"], stored["checks"]
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{FILE} is damaged. Get a new copy of it.") from error
@@ -68,7 +79,15 @@ def loads(text: str | bytes) -> dict[str, Check]:
 
 def as_stored(value: Any) -> Any:
     """A copy of `value`, as it will come back from the file."""
-    return json.loads(json.dumps(_encode(value)), object_hook=_decode)
+    return from_json(to_json(value))
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(_encode(value))
+
+
+def from_json(text: str | bytes) -> Any:
+    return json.loads(text, object_hook=_decode)
 
 
 def _encode(value: Any) -> Any:
@@ -106,20 +125,33 @@ def _decode(stored: dict[str, Any]) -> Any:
 
 def judge(function: Function, check: Check) -> Fault | None:
     """What is wrong with `function`, or None if it passes."""
-    answers, tolerance = [], check["tolerance"]
-    for case, (inputs, right) in enumerate(zip(check["inputs"], check["answers"]), 1):
+    return _first_fault(attempts(function, check["inputs"]), check)
+
+
+def attempts(function: Function, draws: list[Any]) -> Iterator[Any]:
+    """What `function` returns for each draw, or a Fault if the call itself goes wrong."""
+    for case, inputs in enumerate(draws, 1):
         given = copy.deepcopy(inputs)
         try:
-            answers.append(_call(function, given))
+            result = _call(function, given)
+            if not all(map(_unchanged, given, inputs)):
+                advice = "Work on a copy: `+=` and `a[n] = ...` change the caller's array too."
+                result = Fault(f"it changed one of its arguments. {advice}", case)
         except NotImplementedError:
-            return Fault(NOT_ATTEMPTED)
+            result = Fault(NOT_ATTEMPTED)
         except Exception as error:
-            return Fault(_describe(error), case)
-        if not all(map(_unchanged, given, inputs)):
-            advice = "Work on a copy: `+=` and `a[n] = ...` change the caller's array too."
-            return Fault(f"it changed one of its arguments. {advice}", case)
-        if problem := _wrong_form(answers[-1], right):
+            result = Fault(_describe(error), case)
+        yield result
+
+
+def _first_fault(results: Iterable[Any], check: Check) -> Fault | None:
+    answers, tolerance = [], check["tolerance"]
+    for case, (right, answer) in enumerate(zip(check["answers"], results), 1):
+        if isinstance(answer, Fault):
+            return answer
+        if problem := _wrong_form(answer, right):
             return Fault(problem, case)
+        answers.append(answer)
 
     right_on = [same(*pair, tolerance) for pair in zip(answers, check["answers"])]
     if all(right_on):
@@ -153,7 +185,7 @@ def _call(function: Function, inputs: tuple[Any, ...]) -> Any:
 
 def _describe(error: Exception) -> str:
     """The error, and the last line of the notebook that it passed through."""
-    frames = traceback.extract_tb(error.__traceback__)[2:]  # past judge and _call
+    frames = traceback.extract_tb(error.__traceback__)[2:]  # past attempts and _call
     libraries = ("site-packages", "dist-packages", "lecturelib/", "lecturelib\\")
     lines = [f.line for f in frames if f.line and not any(n in f.filename for n in libraries)]
     place = f"\nThe line was: {lines[-1]}" if lines else ""

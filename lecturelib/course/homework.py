@@ -4,7 +4,6 @@ Notebooks that students already have call these names and read `checks.json`, so
 change. None of this needs nbgrader.
 """
 
-import contextlib
 import copy
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -16,7 +15,7 @@ import numpy as np
 from lecturelib._common.checks import positive
 from lecturelib._common.files import COURSE_ROOT
 from lecturelib.course import _checks
-from lecturelib.course._checks import FILE, RECORDED, Check, Function, all_same, judge
+from lecturelib.course._checks import FILE, MARKS, Check, Function, all_same, attempts, judge
 
 __all__ = ["check", "example", "identify", "mark", "passed"]
 
@@ -84,6 +83,7 @@ def mark(
     `inputs(random)` returns a tuple of arguments. `mistakes` maps a hint to a function that makes
     the mistake. The first 5 draws become the student's `check(name, ...)`; 15 more stay hidden.
     With `cases`, `inputs(random, case)` gets each in turn, and the student's check has them all.
+    In grading, only the source notebook calls this. A student's kernel gets just the inputs.
     """
     PASSED.discard(name)
     tolerance = positive("tolerance", tolerance)
@@ -98,19 +98,15 @@ def mark(
     visible = _checks.make_check(draws[:shown], reference, mistakes or {}, tolerance)
     hidden = _checks.make_check(draws[shown:], reference, {}, tolerance)
     _validate(name, visible, hidden)
-    RECORDED[name] = visible
-
-    # An endless loop that prints would otherwise fill the grader's memory.
-    with open(os.devnull, "w", encoding="utf-8") as nowhere, contextlib.redirect_stdout(nowhere):
-        if fault := judge(function, visible):
-            raise AssertionError(f"{name}: {fault.message}")
-        if fault := judge(function, hidden):
-            summary = "right on the inputs of your check, but not on others like them"
-            raise AssertionError(f"{name}: {summary}: {fault.message}")
+    MARKS.append(_checks.Mark(name, visible, hidden))
+    results = attempts(function, draws[:shown]), attempts(function, draws[shown:])
+    if failure := MARKS[-1].failure(*results):
+        raise AssertionError(failure)
 
 
 def _find(name: str) -> Check:
-    checks = RECORDED if name in RECORDED else _checks.loads(_read_file())
+    recorded = {mark.name: mark.visible for mark in MARKS}
+    checks = recorded if name in recorded else _checks.loads(_read_file())
     if name not in checks:
         raise ValueError(
             f"{FILE} has no check called {name!r}, only {', '.join(checks)}. "

@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup
-from nbconvert.exporters import HTMLExporter
 from nbconvert.preprocessors import CSSHTMLHeaderPreprocessor
 from nbgrader.converters import GenerateFeedback
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, GetGrades
 
-from lecturelib_tools.common import CourseError
-from lecturelib_tools.grading.folders import OTHER_FILES, Submission, assignments, submissions
-from lecturelib_tools.grading.grade import NOTICE_TAG
+from lecturelib_tools.common import CourseError, write_file
+from lecturelib_tools.grading.folders import Submission, assignments, submissions
 from lecturelib_tools.grading.handout import Handout, cell_id, is_test
-from lecturelib_tools.grading.nbgrader_api import preprocessor, run
-from lecturelib_tools.grading.status import Status, status_of
+from lecturelib_tools.grading.nbgrader_api import preprocessor, run_on
+from lecturelib_tools.grading.status import NOTICE_TAG, Status, status_of
 
 NOT_MARKED = "Not marked yet"
+HEADING = re.compile(r"^#+ (.*?)(?: \(\d.*\))? *$", re.MULTILINE)  # without its points
+LESSON_LINK = re.compile(r"^[^:]*\.ipynb(#|$)")
 
 
 def feedback(root: Path, name: str) -> None:
@@ -33,8 +33,7 @@ def feedback(root: Path, name: str) -> None:
             print(f"{one.student}: not graded, so there is no page.")
             continue
         try:
-            _write_page(one, status)
-            print(one.notebook("feedback").with_suffix(".html"))
+            _write_page(one, status, handout)
         except CourseError as error:
             print(f"{one.student}: NO PAGE. {error}")
             failed.append(one.student)
@@ -42,19 +41,14 @@ def feedback(root: Path, name: str) -> None:
         raise CourseError(f"No page for {', '.join(failed)}: see above.")
 
 
-def _write_page(submission: Submission, status: Status) -> None:
-    class Page(HTMLExporter):
-        def from_notebook_node(self, *args: Any, **options: Any) -> Any:
-            page, resources = super().from_notebook_node(*args, **options)
-            return _edit_page(page, submission, status), resources
-
+def _write_page(submission: Submission, status: Status, handout: Handout) -> None:
     steps = [GetGrades, ClearHiddenTests, ClearMarkScheme, preprocessor(_hide_details, status)]
     steps.append(CSSHTMLHeaderPreprocessor)
-    settings: dict[str, Any] = {
-        "GenerateFeedback": {"preprocessors": steps, "exporter_class": Page},
-        "CourseDirectory": {"ignore": [".ipynb_checkpoints", "__pycache__", OTHER_FILES]},
-    }
-    run(GenerateFeedback, submission.root, submission.name, submission.student, **settings)
+    settings = {"preprocessors": steps}
+    run_on(submission, GenerateFeedback, "feedback", handout.files, GenerateFeedback=settings)
+    page = submission.notebook("feedback").with_suffix(".html")
+    write_file(page, _edit_page(page.read_text("utf-8"), submission, status, handout).encode())
+    print(page)
 
 
 def _hide_details(notebook: Any, status: Status) -> None:
@@ -75,10 +69,11 @@ def _error_message(error: Any) -> str:
     return re.sub(r"^AssertionError: (?=.)", "", f"{error.ename}: {error.evalue}")
 
 
-def _edit_page(html: str, submission: Submission, status: Status) -> str:
+def _edit_page(html: str, submission: Submission, status: Status, handout: Handout) -> str:
     page: Any = BeautifulSoup(html, "html.parser")
     page.title.string = title = f"{submission.student}: {submission.name}"
-    page.head.append(page.new_tag("style", string="img { max-width: 100%; height: auto }"))
+    style = "img { max-width: 100%; height: auto } #toc ol { list-style: none; padding: 0 }"
+    page.head.append(page.new_tag("style", string=style))
     if status.state == "complete":
         page.h4.string = f"{title} (Score: {status.total:g} / {status.out_of:g})"
     else:
@@ -89,4 +84,20 @@ def _edit_page(html: str, submission: Submission, status: Status) -> str:
         # nbgrader gives a task cell an anchor only for its comment.
         if anchor := page.find("a", attrs={"name": [key, f"comment-{key}"]}):
             anchor.find_next("span", class_="pull-right").string = NOT_MARKED
+    for key, name in _task_names(handout).items():
+        if link := page.find(id="toc").find("a", href=f"#{key}"):
+            link.string = name
+    for link in page.find_all("a", href=LESSON_LINK):
+        link.unwrap()  # the page is sent alone
     return str(page)
+
+
+def _task_names(handout: Handout) -> dict[str, str]:
+    """Each graded cell's name, after the heading above it."""
+    names, heading = {}, ""
+    for cell in handout.notebook.cells:
+        if cell.cell_type == "markdown" and (found := HEADING.findall(cell.source)):
+            heading = f"{found[-1]}: "
+        if cell_id(cell) in handout.graded:
+            names[cell_id(cell)] = heading + cell_id(cell).removesuffix("_check")
+    return names

@@ -73,6 +73,7 @@ class Receipt:
     by_hand: bool = False  # the instructor supplied the notebook, and not the course site
     refused: str = ""  # why the last thing that they handed in was not collected
     graded: str | None = None  # a digest of the files; None if only release 0.1.0 graded them
+    tests: str = ""  # a digest of the source that graded them; releases up to 0.2.0 kept none
     answers: dict[str, str] | None = None  # a digest of what each mark was given for
     old_marks: dict[str, str] = field(default_factory=dict)  # withdrawn marks, by cell
 

@@ -15,38 +15,41 @@ from nbgrader.converters import Autograde
 from nbgrader.utils import is_grade, is_locked, is_solution
 
 from lecturelib_tools.common import CourseError, write_file
-from lecturelib_tools.copies.lab import launch
+from lecturelib_tools.grading import status
 from lecturelib_tools.grading.folders import Submission, assignments, students
 from lecturelib_tools.grading.handout import Handout, cell_id, read_submitted
-from lecturelib_tools.grading.nbgrader_api import escape_globs, open_grades, preprocessor, run
-from lecturelib_tools.grading.status import Status, changed_answers, status_of
+from lecturelib_tools.grading.hidden_tests import prepare_tests, run_notebook
+from lecturelib_tools.grading.kernel import sandbox_command
+from lecturelib_tools.grading.nbgrader_api import open_grades, preprocessor, run_on
 from lecturelib_tools.notebooks import clean, notebook_bytes, use_this_environment
 
-NOTICE_TAG = "for-the-marker"
 PICTURE = re.compile(r"(!\[[^\]]*\]\(attachment:([^)\s]+)[^)]*\))")
 
 
-def grade(root: Path, name: str, again: bool, timeout: int) -> None:
+def grade(root: Path, name: str, again: bool, timeout: int, trust: bool) -> None:
     assignments(root, [name])
     if timeout < 1:
         raise CourseError(f"--timeout must be 1 second or more, not {timeout}.")
     everyone = [Submission(root, name, student) for student in students(root, "submitted", name)]
     if not everyone:
         raise CourseError(f"Nobody's {name} is in. Run: lecturelib homework collect {name} FOLDER")
-    use_this_environment()  # for the kernel, and for alembic, which a new gradebook runs
+    sandbox = [] if trust else sandbox_command(root)
+    use_this_environment()  # for the source's kernel, and for alembic, which a new gradebook runs
     handout = Handout(root, name, gradebook=True)
-    due, failed = [one for one in everyone if again or not one.is_graded()], []
+    due = [one for one in everyone if again or not status.is_current(one, handout)]
+    tests, failed = prepare_tests(handout) if due else {}, []
+    execute = preprocessor(run_notebook, handout, tests, sandbox, timeout)
     for one in due:
         try:
-            status = _grade_one(one, handout, timeout)
-            counts = f"{status.automatic:g} automatic points, {len(status.unmarked)} to mark."
-            print(f"{one.student}: {counts}", *status.reasons, sep="\n  ", flush=True)
+            result = _grade_one(one, handout, execute)
+            counts = f"{result.automatic:g} automatic points, {len(result.unmarked)} to mark."
+            print(f"{one.student}: {counts}", *result.reasons, sep="\n  ", flush=True)
         except CourseError as error:
             print(f"{one.student}: NOT GRADED. {error}", flush=True)
             failed.append(one.student)
     done = len(everyone) - len(due)
     if done:
-        print(f"{done} graded before. --again regrades them, and keeps manual marks.")
+        print(f"{done} graded before, by the same tests. --again regrades them.")
     if failed:
         raise CourseError(
             f"Not graded: {', '.join(failed)}. If a notebook stops its kernel, remove the cause "
@@ -54,28 +57,34 @@ def grade(root: Path, name: str, again: bool, timeout: int) -> None:
         )
 
 
-def open_formgrader(root: Path, jupyter_options: list[str]) -> None:
-    assignments(root, [])
-    escape_globs(root)
-    launch(root, jupyter_options)  # the formgrader works in the folder that it starts in
-
-
-def _grade_one(submission: Submission, handout: Handout, timeout: int) -> Status:
-    _withdraw_outdated_marks(submission, handout)
+def _grade_one(submission: Submission, handout: Handout, execute: Any) -> status.Status:
+    with open_grades(submission) as grades:
+        before = {grade.name: grade.auto_score for grade in grades}
+        if grades:
+            changed = status.changed_answers(submission, handout, grades)
+            _withdraw_marks(submission, grades, changed, "the work")
     receipt, notebook = submission.receipt(), read_submitted(submission.notebook())
     receipt.answers = handout.answer_digests(notebook, submission.other_files())
     receipt.graded, digest = "", submission.digest()  # in case this run is cut short
     submission.save(receipt)
     submission.remove_results("feedback")
-    _autograde(submission, handout, timeout)
-    receipt.graded = digest
+    _autograde(submission, handout, execute)
+    with open_grades(submission) as grades:
+        # A mark that overruled a test is out of date if the test now gives another score.
+        changed = {g.name for g in grades if g.auto_score not in (before.get(g.name), g.score)}
+        _withdraw_marks(submission, grades, changed & handout.tests, "the test's result")
+        flagged = status.cells_to_mark(status.review_flags(submission, handout, grades), grades)
+        for grade in grades:
+            grade.needs_manual_grade = grade.name in flagged
+    receipt = submission.receipt()
+    receipt.graded, receipt.tests = digest, handout.tests_digest
     submission.save(receipt)
-    status = status_of(submission, handout)
-    _show_in_formgrader(submission, status)
-    return status
+    result = status.status_of(submission, handout)
+    _show_in_formgrader(submission, result.reasons)
+    return result
 
 
-def _autograde(submission: Submission, handout: Handout, timeout: int) -> None:
+def _autograde(submission: Submission, handout: Handout, execute: Any) -> None:
     """Repair the notebook, run it with the hidden tests, and put its scores in the gradebook."""
     repair = [
         preprocessors.ClearOutput,
@@ -85,52 +94,38 @@ def _autograde(submission: Submission, handout: Handout, timeout: int) -> None:
         preprocessors.OverwriteCells,
         preprocessors.CheckCellMetadata,
     ]
-    score = Autograde.autograde_preprocessors.default()
-    tidy = [preprocessor(clean), preprocessor(_fix_missing_pictures)]
-    settings: dict[str, Any] = {
-        "Autograde": {"sanitize_preprocessors": repair, "autograde_preprocessors": [*score, *tidy]},
-        "Execute": {
-            "timeout": timeout,
-            "store_widget_state": False,
-            "iopub_timeout": 20,
-            "extra_arguments": ["--IPKernelApp.log_level=ERROR"],
-        },
-    }
-    run(Autograde, submission.root, submission.name, submission.student, **settings)
+    default = Autograde.autograde_preprocessors.default()
+    score = [execute if step is preprocessors.Execute else step for step in default]
+    score += [preprocessor(clean), preprocessor(_fix_missing_pictures)]
+    settings = {"sanitize_preprocessors": repair, "autograde_preprocessors": score}
+    run_on(submission, Autograde, "autograded", handout.files, Autograde=settings)
 
 
-def _withdraw_outdated_marks(submission: Submission, handout: Handout) -> None:
-    """Move the marks and comments of work that has changed from the gradebook to the receipt."""
-    receipt = submission.receipt()
-    with open_grades(submission) as grades:
-        if not grades:
-            return
-        changed, old = changed_answers(submission, handout, grades), defaultdict(list)
-        for grade in grades:
-            if grade.name in changed and (grade.manual_score is not None or grade.extra_credit):
-                old[grade.name].append(f"the mark {grade.score:g} of {grade.max_score:g}")
-                grade.manual_score = grade.extra_credit = None
-        for comment in grades[0].notebook.comments:
-            if comment.name in changed and comment.manual_comment:
-                old[comment.name].append(f'the comment "{comment.manual_comment}"')
-                comment.manual_comment = None
-        for key, given in old.items():
-            latest = f"Before the work changed, {key} had {' and '.join(given)}."
-            receipt.old_marks[key] = f"{latest} {receipt.old_marks.get(key, '')}".strip()
-        submission.save(receipt)  # before the gradebook, so that a failure here loses no mark
+def _withdraw_marks(submission: Submission, grades: list[Any], keys: set[str], what: str) -> None:
+    """Move these cells' marks and comments from the gradebook to the receipt."""
+    receipt, old = submission.receipt(), defaultdict(list)
+    for grade in grades:
+        if grade.name in keys and (grade.manual_score is not None or grade.extra_credit):
+            old[grade.name].append(f"the mark {grade.score:g} of {grade.max_score:g}")
+            grade.manual_score = grade.extra_credit = None
+    for comment in grades[0].notebook.comments if keys else []:
+        if comment.name in keys and comment.manual_comment:
+            old[comment.name].append(f'the comment "{comment.manual_comment}"')
+            comment.manual_comment = None
+    for key, given in old.items():
+        latest = f"Before {what} changed, {key} had {' and '.join(given)}."
+        receipt.old_marks[key] = f"{latest} {receipt.old_marks.get(key, '')}".strip()
+    submission.save(receipt)  # before the gradebook, so that a failure here loses no mark
 
 
-def _show_in_formgrader(submission: Submission, status: Status) -> None:
-    """Flag the cells that need a mark, and put the reasons at the top of the page."""
-    with open_grades(submission) as grades:
-        for grade in grades:
-            grade.needs_manual_grade = grade.name in status.unmarked
-    lines = dict.fromkeys([*status.reasons, *submission.receipt().old_marks.values()])
+def _show_in_formgrader(submission: Submission, reasons: list[str]) -> None:
+    """Put the reasons for review at the top of the page."""
+    lines = dict.fromkeys([*reasons, *submission.receipt().old_marks.values()])
     if lines:
         notebook = read_submitted(submission.notebook("autograded"))
         text = "".join(f"<p>{_escape(' '.join(line.split()))}</p>" for line in lines)
         notice = _new_cell(notebook, f'<div class="alert alert-warning">{text}</div>')
-        notice.metadata.tags = [NOTICE_TAG]
+        notice.metadata.tags = [status.NOTICE_TAG]
         notebook.cells.insert(0, notice)
         write_file(submission.notebook("autograded"), notebook_bytes(notebook))
 

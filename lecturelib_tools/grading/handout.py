@@ -3,11 +3,14 @@
 import hashlib
 import re
 import tempfile
+from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import SaveCells
 from nbgrader.utils import compute_checksum, is_grade, is_solution, is_task
 
 from lecturelib_tools.cells import cell_tags
@@ -33,25 +36,37 @@ class Handout:
     """An assignment as students get it. A key is the id that nbgrader knows a cell by.
 
     `source_files` are all that lie beside the source. `files` are those that students get.
+    `test_code` has each test with its hidden part.
     """
 
     def __init__(self, root: Path, name: str, *, gradebook: bool = False) -> None:
-        self.name = name
+        self.name, self.source_path = name, notebook_path(root, "source", name)
         with tempfile.TemporaryDirectory() as draft:
-            _generate(root, name, draft, gradebook=gradebook)
+            self.test_code = _generate(root, name, draft, gradebook=gradebook)
             folder = Path(draft, name)
             self.notebook = read_notebook(folder / f"{name}.ipynb")
             paths = (path for path in folder.rglob("*") if path.suffix != ".ipynb")
             files = sorted(filter(Path.is_file, paths))
             self.source_files = {path.relative_to(folder): path.read_bytes() for path in files}
         _remove_private_parts(self.notebook)
-        text = "\n".join(cell.source for cell in self.notebook.cells)
-        self.files = named_files(text, self.source_files, name)
+        self.files = self.files_named_in(cell.source for cell in self.notebook.cells)
         self.cells = {cell_id(cell): cell for cell in self.notebook.cells if cell_id(cell)}
         self.graded = {key for key, cell in self.cells.items() if is_grade(cell) or is_task(cell)}
         self.tests = {key for key in self.graded if is_test(self.cells[key])}
-        self.source = read_notebook(notebook_path(root, "source", name))
+        self.source = read_notebook(self.source_path)
         self._given = self._given_cells(root)
+
+    def files_named_in(self, texts: Iterable[str]) -> dict[Path, bytes]:
+        return named_files("\n".join(texts), self.source_files, self.name)
+
+    @cached_property
+    def tests_digest(self) -> str:
+        """A reference may use any of the source's code, and the files that it names."""
+        code = [cell for cell in self.source.cells if cell.cell_type == "code"]
+        points = {key: self.cells[key].metadata.nbgrader.points for key in self.graded}
+        names = sorted(self.files | self.files_named_in(cell.source for cell in code))
+        data = files_digest([self.source_path.parent / name for name in names])
+        return digest([list(map(cell_digest, code)), points, data])
 
     def _given_cells(self, root: Path) -> set[str]:
         cells = self.notebook.cells + [cell for cell in self.source.cells if not is_solution(cell)]
@@ -106,9 +121,15 @@ class Handout:
         return digests
 
 
-def _generate(root: Path, name: str, folder: str, *, gradebook: bool) -> None:
-    """Write nbgrader's student version under `folder`. The gradebook gets the hidden tests."""
+def _generate(root: Path, name: str, folder: str, *, gradebook: bool) -> dict[str, str]:
+    """Write nbgrader's student version under `folder`, and return the whole code of each test."""
+    tests: dict[str, str] = {}
+
+    def keep_tests(notebook: Any) -> None:  # by now, nbgrader has expanded any AUTOTEST lines
+        tests.update({cell_id(cell): cell.source for cell in notebook.cells if is_test(cell)})
+
     steps = [preprocessor(_fill_identity, name), *GenerateAssignment.preprocessors.default()]
+    steps.insert(steps.index(SaveCells), preprocessor(keep_tests))
     settings: dict[str, Any] = {
         "CourseDirectory": {"release_directory": folder, "notebook_id": name},
         "GenerateAssignment": {"no_database": not gradebook, "preprocessors": steps},
@@ -120,6 +141,7 @@ def _generate(root: Path, name: str, folder: str, *, gradebook: bool) -> None:
     except CourseError as error:
         source = notebook_path(root, "source", name)
         raise CourseError(f"nbgrader refused {source}. {error}") from None
+    return tests
 
 
 def _remove_private_parts(notebook: Any) -> None:

@@ -19,7 +19,7 @@ from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import make_url
 from traitlets.config import Config
 
-from lecturelib_tools.common import CourseError
+from lecturelib_tools.common import CourseError, write_file
 from lecturelib_tools.grading.folders import Submission
 
 
@@ -41,6 +41,19 @@ def run(step: Any, root: Path, name: str, student: str = "*", **settings: dict[s
         messages = [record.getMessage().strip() for record in errors.buffer]
         tracebacks = [text for text in messages if text.startswith("Traceback")]
         raise CourseError(_error_line(tracebacks[0]) if tracebacks else str(error)) from error
+
+
+def run_on(
+    submission: Submission, step: Any, output: str, files: dict[Path, bytes], **settings: Any
+) -> None:
+    """Run `step` on one submission. Beside its output go the handout's `files`, such as pictures.
+
+    nbgrader itself would copy every file from the source's folder, and pass it on to the student.
+    """
+    settings["CourseDirectory"] = {"ignore": ["*", ".*"]}
+    run(step, submission.root, submission.name, submission.student, **settings)
+    for path, content in files.items():
+        write_file(submission.notebook(output).parent / path, content)
 
 
 def preprocessor(edit: Callable[..., None], *arguments: Any) -> Any:

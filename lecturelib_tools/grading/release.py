@@ -6,19 +6,17 @@ import re
 import shutil
 import zipfile
 from pathlib import Path
-from typing import Any
 
-import nbformat
-from nbgrader.utils import compute_checksum, is_grade, is_solution
+from nbgrader.utils import is_grade, is_solution
 
 from lecturelib_tools.cells import cell_tags
 from lecturelib_tools.common import CourseError, first_unused, write_file
 from lecturelib_tools.copies.contents import RELEASED, fingerprint, released_files
 from lecturelib_tools.grading.folders import assignments, digest, notebook_path
-from lecturelib_tools.grading.handout import PRIVATE_TAGS, Handout, cell_id, is_private
-from lecturelib_tools.notebooks import clean, execute, notebook_bytes, read_notebook
+from lecturelib_tools.grading.handout import PRIVATE_TAGS, Handout, cell_id
+from lecturelib_tools.grading.hidden_tests import checks_file, record_marks
+from lecturelib_tools.notebooks import clean, notebook_bytes
 
-PRINT_CHECKS = "from lecturelib.course import _checks\nprint(_checks.dumps(_checks.RECORDED))"
 # What remains of a solution or a hidden test if a marker is mistyped or forgotten.
 LEAK = re.compile(r"(?i:\b(BEGIN|END)\W+(SOLUTION|HIDDEN|MARK SCHEME))|homework\.mark\(")
 MARKER = re.compile(rb"BEGIN(SOLUTION|HIDDENTESTS|MARKSCHEME)")  # in text with no spaces
@@ -29,14 +27,12 @@ MAX_BACKUPS = 1000
 def release(root: Path, names: list[str]) -> None:
     for name in assignments(root, names):
         target = notebook_path(root, "release", name)
-        if target.exists() and _has_answers(read_notebook(target)):
-            raise CourseError(f"{target} holds someone's answers, and was kept. Move it away.")
         handout = Handout(root, name)
         _refuse_mistakes(handout)
         clean(handout.notebook)
         files = handout.files | {
             Path(target.name): notebook_bytes(handout.notebook),
-            Path("checks.json"): _record_checks(root, name),
+            Path("checks.json"): checks_file(record_marks(handout, tests_only=False).values()),
         }
         _refuse_leaks(handout, files)
         moved = _replace_folder(target.parent, files, root / "withdrawn" / name)
@@ -152,19 +148,3 @@ def _report(root: Path, handout: Handout, files: dict[Path, bytes], moved: list[
     ]
     if copied:
         print(f"  The original's answers still fit, since these are unchanged: {', '.join(copied)}")
-
-
-def _record_checks(root: Path, name: str) -> bytes:
-    """Run the source, which proves that its solutions pass, and keep what `mark` recorded."""
-    source = notebook_path(root, "source", name)
-    notebook = read_notebook(source)
-    notebook.cells = [cell for cell in notebook.cells if not is_private(cell)]  # as in grading
-    notebook.cells.append(nbformat.v4.new_code_cell(PRINT_CHECKS))
-    execute(notebook, source)
-    printed = [out.text for out in notebook.cells[-1].outputs if out.get("name") == "stdout"]
-    return ("".join(printed).rstrip() + "\n").encode()
-
-
-def _has_answers(notebook: Any) -> bool:
-    answers = (cell for cell in notebook.cells if is_solution(cell))
-    return any(compute_checksum(c) != c.metadata.nbgrader.get("checksum") for c in answers)

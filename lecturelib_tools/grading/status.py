@@ -9,15 +9,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from nbgrader.utils import is_solution
+from nbgrader.utils import is_grade, is_solution
 
 from lecturelib_tools.common import CourseError
 from lecturelib_tools.grading.folders import Submission, students
-from lecturelib_tools.grading.handout import Handout, cell_id, is_test, read_submitted
+from lecturelib_tools.grading.handout import Handout, cell_digest, cell_id, is_test, read_submitted
 from lecturelib_tools.grading.nbgrader_api import open_grades
 from lecturelib_tools.grading.senders import parse_site_name
 
-CODE = re.compile(r"^\s*(def|class|return|import) ", re.MULTILINE)
+NOTICE_TAG = "for-the-marker"  # of the cell that shows the reasons in the formgrader
+CODE = re.compile(r"^\s*(def|class|return|\w+ = lambda) ", re.MULTILINE)
 PROSE = re.compile(r"""#.*\w|"{3}|'{3}|print\(|Markdown\(""")
 # Errors that may be the fault of the grader's machine, and not of the student.
 TOO_SLOW = re.compile(r"CellTimeoutError|KeyboardInterrupt|MemoryError")
@@ -39,35 +40,70 @@ def status_of(submission: Submission, handout: Handout) -> Status:
     receipt = submission.receipt()
     blockers = [f"Not collected: {receipt.refused}"] if receipt.refused else []
     blockers += _duplicate_students(submission)
-    if not submission.is_graded():
-        return Status(reasons=blockers)
+    if not is_current(submission, handout):
+        stale = ["The source has changed. Grade again."] if submission.is_graded() else []
+        return Status(reasons=blockers + stale)
     gradebook = submission.root / "gradebook.db"
     if not gradebook.is_file():
         raise CourseError(f"{gradebook} is missing. Restore it, or grade with --again.")
     with open_grades(submission) as grades:
         if not grades:
             return Status(reasons=[*blockers, "It is not in the gradebook. Grade with --again."])
-        if _points_changed(submission, grades):
-            return Status(reasons=[*blockers, "A test's points have changed. Grade with --again."])
+        flags = review_flags(submission, handout, grades)
+        if receipt.graded:  # grading flagged the cells, and the formgrader unflags a settled one
+            settled = {grade.name for grade in grades if not grade.needs_manual_grade}
+            flags = [(reason, cells - settled) for reason, cells in flags]
         result = Status(
+            unmarked=cells_to_mark(flags, grades),
             automatic=sum(grade.auto_score or 0 for grade in grades),
             total=sum(grade.score for grade in grades),
             out_of=sum(grade.max_score for grade in grades),
         )
-        unmarked = [grade for grade in grades if grade.manual_score is None]
-        waiting = {grade.name for grade in unmarked if grade.auto_score is None}
-        lost_points = {
-            grade.name for grade in unmarked if (grade.auto_score or 0) < grade.max_score
-        }
-        flags = [(why, cells & lost_points) for why, cells in _flag_work(submission, handout)]
-        flags += _flag_marks(submission, handout, grades)
-    result.unmarked = waiting.union(*(cells for _, cells in flags))
-    result.reasons = blockers + list(dict.fromkeys(reason for reason, cells in flags if cells))
-    if result.unmarked:
-        cells = [key for key in handout.cells if key in result.unmarked]
-        result.reasons.append(f"To mark: {', '.join(cells)}.")
+    reasons = list(dict.fromkeys(reason for reason, cells in flags if cells))
+    if reasons:
+        keys = [key for key in handout.cells if key in result.unmarked]
+        reasons.append(f"To mark: {', '.join(keys)}.")
+    result.reasons = blockers + reasons
     result.state = "to mark" if blockers or result.unmarked else "complete"
     return result
+
+
+def is_current(submission: Submission, handout: Handout) -> bool:
+    """Whether the work that is there now was graded, by the tests that are there now."""
+    if not submission.is_graded():
+        return False
+    if graded_by := submission.receipt().tests:
+        return graded_by == handout.tests_digest
+    graded = read_submitted(submission.notebook("autograded"))  # it has the tests of that time
+    return _tests(graded) == _tests(handout.source)
+
+
+def _tests(notebook: Any) -> dict[str, tuple[float, str]]:
+    """The points of each graded cell, and the code of each test."""
+    return {
+        cell_id(cell): (cell.metadata.nbgrader.points, cell_digest(cell) if is_test(cell) else "")
+        for cell in filter(is_grade, notebook.cells)
+    }
+
+
+def review_flags(submission: Submission, handout: Handout, grades: list[Any]) -> list[Flag]:
+    """A written answer will be read anyway, so only a blank one or a failed test is flagged."""
+    unmarked = [grade for grade in grades if grade.manual_score is None]
+    lost = {grade.name for grade in unmarked if (grade.auto_score or 0) < grade.max_score}
+    written = {grade.name for grade in unmarked if grade.auto_score is None}
+    flags = [
+        (reason, cells & (lost - written)) for reason, cells in _flag_work(submission, handout)
+    ]
+    if submission.other_files():  # the marker would not come across these
+        others = ", ".join(path.name for path in submission.other_files())
+        folder = submission.other_folder.relative_to(submission.root).as_posix()
+        flags.insert(0, (f"Also handed in {others}: see {folder}.", lost))
+    return [*flags, *_flag_marks(submission, handout, grades)]
+
+
+def cells_to_mark(flags: list[Flag], grades: list[Any]) -> set[str]:
+    waiting = {g.name for g in grades if g.manual_score is None and g.auto_score is None}
+    return waiting.union(*(cells for _, cells in flags))
 
 
 def changed_answers(submission: Submission, handout: Handout, grades: list[Any]) -> set[str]:
@@ -83,12 +119,6 @@ def changed_answers(submission: Submission, handout: Handout, grades: list[Any])
     if submission.notebook("autograded").is_file():
         changed &= {grade.name for grade in grades if grade.needs_manual_grade}
     return changed
-
-
-def _points_changed(submission: Submission, grades: list[Any]) -> bool:
-    cells = filter(is_test, read_submitted(submission.notebook("autograded")).cells)
-    then = {cell_id(cell): cell.metadata.nbgrader.points for cell in cells}
-    return any(then.get(grade.name, grade.max_score) != grade.max_score for grade in grades)
 
 
 def _duplicate_students(submission: Submission) -> list[str]:
@@ -120,10 +150,6 @@ def _flag_marks(submission: Submission, handout: Handout, grades: list[Any]) -> 
 def _flag_work(submission: Submission, handout: Handout) -> Iterator[Flag]:
     """Reasons why a blank answer or a failed test may not deserve its 0."""
     notebook = read_submitted(submission.notebook())
-    if submission.other_files():
-        others = ", ".join(path.name for path in submission.other_files())
-        folder = submission.other_folder.relative_to(submission.root).as_posix()
-        yield f"Also handed in {others}: see {folder}.", handout.graded
     yield from _flag_misplaced_work(notebook, handout)
     yield from _flag_dropped_work(submission, notebook, handout)
     last_copies = list(dict.fromkeys(map(cell_id, reversed(notebook.cells))))[::-1]
@@ -140,12 +166,9 @@ def _flag_work(submission: Submission, handout: Handout) -> Iterator[Flag]:
 
 def _flag_misplaced_work(notebook: Any, handout: Handout) -> Iterator[Flag]:
     written = handout.graded - handout.tests
-    strays = handout.stray_cells(notebook)
-    if strays:
-        code = any(cell.cell_type == "code" or CODE.search(cell.source) for cell in strays)
-        more = f" and {len(strays) - 1} more" if len(strays) > 1 else ""
-        reason = f"There is work outside the answer cells: {_quoted(strays[0].source)}{more}."
-        yield reason, handout.graded if code else written
+    if strays := handout.stray_cells(notebook):
+        reason = f"There is work outside the answer cells: {_quoted_cells(strays)}."
+        yield reason, _may_answer(strays, notebook, handout)
     for key, cell in handout.answer_cells(notebook).items():
         given = handout.cells[key]
         added = [line for line in cell.source.splitlines() if line.strip() not in given.source]
@@ -162,8 +185,18 @@ def _flag_dropped_work(submission: Submission, notebook: Any, handout: Handout) 
             code = any(handout.cells[key].cell_type == "code" for key in lost)
             reason = f"Blank now, but answered in {where}: {', '.join(sorted(lost))}."
             yield reason, lost | handout.tests if code else lost
-        for _, cells in _flag_misplaced_work(earlier, handout):
-            yield f"{where} may have work outside its answer cells.", cells
+        kept = handout.work(notebook)
+        if strays := [c for c in handout.stray_cells(earlier) if cell_digest(c) not in kept]:
+            reason = f"Only {where} has {_quoted_cells(strays)}, outside its answer cells."
+            yield reason, _may_answer(strays, notebook, handout)
+
+
+def _may_answer(strays: list[Any], notebook: Any, handout: Handout) -> set[str]:
+    """The cells that stray work may be meant for. Trying out one's function is no answer."""
+    blank = set(handout.answer_cells(handout.notebook)) - handout.answered(notebook)
+    no_code = any(handout.cells[key].cell_type == "code" for key in blank)
+    code = any(CODE.search(c.source) or (no_code and c.cell_type == "code") for c in strays)
+    return handout.graded if code else handout.graded - handout.tests
 
 
 def _execution_problems(graded: Any) -> Iterator[str]:
@@ -181,6 +214,11 @@ def _execution_problems(graded: Any) -> Iterator[str]:
                 yield f"{cell_id(cell)} did not find its answer: {_quoted(error, 80)}."
         if is_test(cell) and not errors and any(out.get("name") == "stderr" for out in outputs):
             yield f"{cell_id(cell)} passed, but lost its points to a warning."
+
+
+def _quoted_cells(cells: list[Any]) -> str:
+    more = f" and {len(cells) - 1} more" if len(cells) > 1 else ""
+    return _quoted(cells[0].source) + more
 
 
 def _quoted(text: str, width: int = 40) -> str:

@@ -4,8 +4,8 @@ import contextlib
 import copy
 import io
 import pickle
+import zipfile
 from functools import cache
-from unittest import mock
 
 import nbformat
 
@@ -18,6 +18,12 @@ NAMES = sorted(path.name for path in (HOMEWORK / "source").glob("hw*"))
 
 def read(step, name, root=HOMEWORK):
     return nbformat.read(root / step / name / f"{name}.ipynb", as_version=4)
+
+
+def earlier(name):
+    """A solved notebook from release 0.1.0."""
+    with zipfile.ZipFile(ROOT / "tests/promises/stored.zip") as archive:
+        return nbformat.reads(archive.read(f"students/{name}/{name}.ipynb").decode(), 4)
 
 
 def tag(cell):
@@ -54,9 +60,12 @@ def edited(code, old, new):
 
 @contextlib.contextmanager
 def fresh_kernel():
-    with mock.patch.dict(_checks.RECORDED, clear=True):
-        homework.PASSED.clear()
+    _checks.MARKS.clear()
+    homework.PASSED.clear()
+    try:
         yield
+    finally:
+        _checks.MARKS.clear()
         homework.PASSED.clear()
 
 

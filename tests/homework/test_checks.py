@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from lecturelib.course import _checks, homework
+from lecturelib_tools.grading.hidden_tests import checks_file
 from tests.homework.submissions import HOMEWORK, fresh_kernel
 
 # As the first release wrote it. Students hold files like this, so it must always be understood.
@@ -133,7 +134,7 @@ def test_an_unsound_test_is_refused(changes, said):
 def test_only_the_visible_inputs_are_recorded():
     tried = []
     homework.mark("size", lambda x: tried.append(x[0]) or abs(x), reference=abs, inputs=draw)
-    stored = _checks.dumps(_checks.RECORDED)
+    stored = checks_file([_checks.MARKS]).decode()
     assert [repr(float(x)) in stored for x in tried] == [True] * 5 + [False] * 15
 
 
@@ -147,7 +148,7 @@ def test_every_case_is_visible_and_hidden_too(count, visible):
         inputs=lambda random, case: (random.normal(), case),
         cases=range(count),
     )
-    assert [case for _, case in _checks.RECORDED["size"]["inputs"]] == visible
+    assert [case for _, case in _checks.MARKS[0].visible["inputs"]] == visible
     hidden = tried[len(visible) :]
     assert len(hidden) == 15 and set(hidden) == set(visible)
 

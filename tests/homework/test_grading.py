@@ -7,6 +7,7 @@ import html
 import io
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import nbformat
@@ -21,6 +22,7 @@ from tests.homework.submissions import (
     HOMEWORK,
     NAMES,
     answers,
+    earlier,
     edited,
     filled,
     hard_coded,
@@ -30,7 +32,8 @@ from tests.homework.submissions import (
 )
 
 pytestmark = pytest.mark.homework
-PATIENT = ("--timeout", 600)
+TRUST = () if sys.platform == "linux" else ("--trust",)  # only Linux can confine a kernel
+PATIENT = ("--timeout", 600, *TRUST)
 
 
 def homework(*words, fails=False):
@@ -119,10 +122,10 @@ def test_solutions_earn_every_automatic_mark(course, name):
 
 def joined(step):
     """All six as one notebook, since starting a kernel takes longer than grading in it."""
-    notebook = read(step, NAMES[0])
+    notebook = read("release", NAMES[0])
     notebook.cells = []
     for name in NAMES:
-        for cell in read(step, name).cells:
+        for cell in (earlier(name) if step == "earlier" else read(step, name)).cells:
             cell.id = f"{name}-{cell.id}"
             if tag(cell).get("grade_id") == "setup":
                 tag(cell)["grade_id"] = f"{name}_setup"
@@ -153,10 +156,17 @@ def graded(course):
     save(joined("source"), course / "source/all/all.ipynb")
     parrots = {task: code for name in NAMES for task, code in hard_coded(name).items()}
     notebooks = {"blank": joined("release"), "parrot": filled(joined("release"), parrots)}
+    notebooks["earlier"] = joined("earlier")
     hand_in(course, "all", notebooks | {f"slip{n}": mistaken(n) for n in ROUNDS})
     homework("grade", "all", "--root", course, *PATIENT)
     homework("feedback", "all", "--root", course)
     return course
+
+
+def test_solved_copies_of_the_first_release_earn_every_automatic_point(graded):
+    earned = scores(graded, "all", "earlier")
+    assert [task for task in RIGHT if len(set(earned[f"{task}_check"])) > 1] == []
+    assert marks(graded, "all")["earlier"]["notes"] == ""
 
 
 def test_a_blank_earns_nothing(graded):
@@ -208,7 +218,7 @@ def test_the_guide_from_an_empty_folder(tmp_path, monkeypatch):
         "d O'Right": untidy,
     }
     hand_in(root, "quiz", notebooks)
-    assert "Not graded: b crash." in homework("grade", "quiz", "--timeout", 25, fails=True)
+    assert "Not graded: b crash." in homework("grade", "quiz", "--timeout", 25, *TRUST, fails=True)
     assert [row["automatic"] for row in marks(root, "quiz").values()] == ["0", "", "0", "3"]
     assert "ran out of time" in marks(root, "quiz")["a loop"]["notes"]
     homework("feedback", "quiz")
@@ -229,9 +239,10 @@ def test_the_guide_from_an_empty_folder(tmp_path, monkeypatch):
     assert "laplacian_check" in hand_in(root, "quiz", {"d O'Right": second}, "--replace")
     assert marks(root, "quiz")["d O'Right"]["status"] == "not graded"
     homework("grade", "quiz", *PATIENT)
-    assert "1 graded before" in homework("grade", "quiz")
+    assert "1 graded before" in homework("grade", "quiz", *PATIENT)
     source.write_text(edited(variant, "np.exp2(", "np.exp("), "utf-8")  # a corrected test
-    homework("grade", "quiz", "--again", *PATIENT)
+    assert marks(root, "quiz")["d O'Right"]["status"] == "not graded"
+    homework("grade", "quiz", *PATIENT)
     homework("marks", "--output", "marks.csv")
     row = Path("marks.csv").read_text("utf-8-sig").splitlines()[1]
     assert row.startswith("quiz,d O'Right,3,0,3,6,1,to mark,") and "the mark 2.5 of 3" in row
@@ -289,8 +300,9 @@ def test_work_is_never_overwritten(quiz):
     homework("new", NAMES[0], "--from", model)
     worked = filled(read("release", NAMES[0]), {"periodic": "my work"})
     save(worked, Path("homework/release", NAMES[0], model.name))
-    assert "someone's answers" in homework("release", NAMES[0], fails=True)
-    assert read("release", NAMES[0], Path("homework")) == worked
+    moved = Path("homework/withdrawn", NAMES[0], "1", model.name)
+    assert f"Moved out of the folder: {moved}" in homework("release", NAMES[0])
+    assert nbformat.read(moved, 4) == worked
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,10 @@ from nbgrader.utils import compute_checksum
 
 from lecturelib_tools.grading.handout import Handout
 from tests.homework.downloads import RIGHT, SOLVED, download, give, start_course, with_cell
-from tests.homework.submissions import HOMEWORK, NAMES, answers, filled, read, tag
+from tests.homework.submissions import HOMEWORK, NAMES, answers, edited, filled, read, tag
 from tests.homework.test_grading import PATIENT, homework, marks, page
 from tests.lessons import ROOT
+from tests.promises.stored import ARCHIVES, unpack
 
 pytestmark = pytest.mark.homework
 STORED = ROOT / "tests/promises/stored.zip"
@@ -44,8 +45,7 @@ DOUBTFUL = [
     ("comment", "2", "double has comments or text", "why, how"),
     ("helpers", "0", "stopped before its end", "double_check"),
     ("renamed", "0", "did not find its answer", "double_check"),
-    ("lost picture", "2", "", "why"),
-    ("emptied", "0", "replaced/emptied/one.1.ipynb may have work", ALL),
+    ("emptied", "0", 'Only replaced/emptied/one.1.ipynb has "def double', ALL),
 ]
 
 
@@ -68,6 +68,7 @@ def untidy(tmp_path_factory):
         del cell["id"]
     ticked = filled(blank, {"double": "double = lambda x: x"})
     ticked.cells[2].outputs = [new_output("stream", text="✓ double: right on all 5 inputs.")]
+    chatty, scratch = f'{RIGHT}  # twice\nprint("ok")', new_code_cell("import os\nprint(double(2))")
     notebooks = {
         "ticked": ticked,
         "comment": filled(blank, {"double": f"{RIGHT}\n# Why? By symmetry."}),
@@ -85,6 +86,9 @@ def untidy(tmp_path_factory):
         "moved": moved,
         "package": filled(blank, {"double": f"import not_installed\n{RIGHT}"}),
         "warned": filled(blank, {"double": "double = lambda x: sys.stderr.write('!') * 0 + 2 * x"}),
+        "ordinary": with_cell(filled(blank, SOLVED | {"double": chatty}), 3, scratch),
+        "wrong": with_cell(filled(blank, SOLVED | {"double": "double = abs  # hmm"}), 3, scratch),
+        "rewritten": filled(blank, {"double": chatty}),
         "scan/one": coded,
         "Łukasz": old,
         "007": colab,
@@ -92,8 +96,8 @@ def untidy(tmp_path_factory):
     files = {f"{student}.ipynb": notebook for student, notebook in notebooks.items()}
     files |= {"scan/scan.pdf": "%PDF", "only a scan/scan.pdf": "%PDF"}
     homework("collect", "one", download(root.parent / "in.zip", files), "--root", root)
-    emptied = download(root.parent / "later", {"emptied.ipynb": blank}) / "emptied.ipynb"
-    homework("collect", "one", emptied, "--root", root, "--replace")
+    later = download(root.parent / "later", {"emptied.ipynb": blank, "rewritten.ipynb": coded})
+    homework("collect", "one", later, "--root", root, "--replace")
     homework("grade", "one", "--root", root, *PATIENT)
     homework("feedback", "one", "--root", root)
     return root
@@ -118,7 +122,24 @@ def test_doubtful_work_is_to_mark(untidy, table, student, automatic, reason, cel
     assert "To mark" not in text
 
 
-@pytest.mark.parametrize("student", ["Łukasz", "007"])
+@pytest.mark.parametrize(
+    ("student", "automatic", "unmarked"),
+    [("ordinary", "2", "2"), ("wrong", "0", "2"), ("lost picture", "2", "1")],
+)
+def test_an_ordinary_submission_gets_no_note(untidy, table, student, automatic, unmarked):
+    row = table[student]
+    assert (row["automatic"], row["unmarked"], row["notes"]) == (automatic, unmarked, "")
+    assert read(student, "one", untidy / "autograded").cells[0].source == "import sys"
+    assert "No total yet" in page(untidy, "one", student)
+
+
+def test_a_flag_that_the_formgrader_resolves_is_settled(untidy, tmp_path):
+    root = shutil.copytree(untidy, tmp_path / "homework")
+    give(root, "one", "moved", double_check=None)  # what Resolve saves, with no mark typed
+    assert [marks(root, "one")["moved"][key] for key in ("status", "notes")] == ["complete", ""]
+
+
+@pytest.mark.parametrize("student", ["Łukasz", "007", "rewritten"])
 def test_an_untouched_answer_is_a_final_0_whatever_its_placeholder(untidy, table, student):
     assert [table[student][key] for key in ("total", "status", "notes")] == ["2", "complete", ""]
     assert f"{student}: one (Score: 2 / 9)" in page(untidy, "one", student)
@@ -234,7 +255,7 @@ def test_from_a_download_to_final_marks_with_a_resubmission(
     assert list(csv.reader(io.StringIO(homework("marks", "--wide"))))[1] == [student, "6", "6", ""]
 
 
-def test_changed_points_leave_no_impossible_mark(tmp_path, monkeypatch):
+def test_changed_points_or_tests_leave_no_stale_mark(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     root = Path("homework")
     blank = start_course(root, "one")
@@ -244,14 +265,29 @@ def test_changed_points_leave_no_impossible_mark(tmp_path, monkeypatch):
     source = read("source", "one", root)
     tag(source.cells[2])["points"] = tag(source.cells[4])["points"] = 1
     nbformat.write(source, root / "source/one/one.ipynb")
-    homework("grade", "one", *PATIENT)
     row = marks(root, "one")["ann"]
-    assert row["status"] == "not graded" and "--again" in row["notes"]
-    homework("grade", "one", "--again", *PATIENT)
+    assert row["status"] == "not graded" and "Grade again" in row["notes"]
+    homework("grade", "one", *PATIENT)
     assert marks(root, "one")["ann"]["notes"].endswith("more than its points. To mark: why.")
     give(root, "one", "ann", why=1)
     row = marks(root, "one")["ann"]
     assert (row["total"], row["out_of"], row["status"]) == ("6", "6", "complete")
+
+    give(root, "one", "ann", double_check=0.5)
+    source.cells[2].source = source.cells[2].source.replace("== 8", "== 9")
+    nbformat.write(source, root / "source/one/one.ipynb")
+    assert "ann: 0 automatic points" in homework("grade", "one", *PATIENT)
+    row = marks(root, "one")["ann"]
+    assert (row["total"], row["status"]) == ("5", "to mark") and "the mark 0.5" in row["notes"]
+
+
+@pytest.mark.parametrize("release", ARCHIVES)
+def test_a_changed_test_outdates_the_marks_of_an_earlier_release(release, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    unpack(release)
+    source = Path("homework/source/quiz/quiz.ipynb")
+    source.write_text(edited(source.read_text("utf-8"), "(0.2, 0.8)", "(0.2, 8)"), "utf-8")
+    assert {row["status"] for row in marks("homework", "quiz").values()} == {"not graded"}
 
 
 def test_what_withdraws_a_mark(tmp_path, monkeypatch):

@@ -23,7 +23,7 @@ ANSWER = 'The matrix "K" is diagonal, so each $\\alpha_n$ fits its own point.\nN
 def quiz(tmp_path, monkeypatch):
     """An assignment that names notes.txt. No test here needs a kernel."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(release, "_record_checks", lambda *_: b"{}")
+    monkeypatch.setattr(release, "record_marks", lambda *_, **__: {})
     start_course(Path("homework"), "quiz")
     with editing(SOURCE / "quiz.ipynb") as source:
         source.cells[3].source, source.cells[4].source = "Read notes.txt.", ANSWER

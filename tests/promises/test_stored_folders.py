@@ -7,6 +7,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from tests.homework.test_grading import TRUST
 from tests.promises.command import main
 from tests.promises.stored import ARCHIVES, unpack
 
@@ -42,7 +43,7 @@ def test_a_gradebook_keeps_its_marks_when_it_is_graded_again(release):
     unpack(release)
     released = without_notes(read_marks("marks.csv"))
     assert without_notes(marks_now()) == released
-    assert main(["homework", "grade", "quiz", "--again", "--timeout", "600"]) == 0
+    assert main(["homework", "grade", "quiz", "--again", "--timeout", "600", *TRUST]) == 0
     assert without_notes(marks_now()) == released
 
 
