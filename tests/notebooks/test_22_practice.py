@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize, minimize_scalar
 
-from lecturelib import DualRidge, Polynomial, SVClassifier, SVRegressor, solve_sbl
+from lecturelib import DualRidge, Gaussian, Polynomial, SVClassifier, SVRegressor, solve_sbl
 from lecturelib.sbl import mean_and_covariance
 from lecturelib.svm import svm_dual
 from tests.lessons import lesson
@@ -155,6 +155,16 @@ def test_one_bias_satisfies_the_marker():
 def test_exercise_1():
     model = SVClassifier(C=np.inf).fit([[-1, 0], [2, 0], [0, 1]], [-1, -1, 1])
     assert close(model.coef_, model.intercept_, len(model.support_)) == [[0, 2], -1, 3]
+
+
+def test_the_exercises_on_xor_and_on_the_later_lessons():
+    xor = SVClassifier(Polynomial(2, 1), C=np.inf).fit(
+        [[1, 1], [-1, -1], [1, -1], [-1, 1]], [1, 1, -1, -1]
+    )
+    assert [[1 / 8] * 4, [6]] == close(xor.a_, xor.decision_function([[2, 3]]))
+    K = Gaussian(np.log(2))([[0], [1], [2]], [[0], [1], [2]])
+    c, signs = np.linalg.solve(K[:2, :2], K[2, :2]), np.array([0.5, 0.5, -1])
+    assert [2, 45 / 64, 19 / 16] == close(c @ [2, 4], 1 - c @ K[2, :2], signs @ K @ signs)
 
 
 def test_the_exam_has_no_key_and_no_seed_and_replaces_nothing(tmp_path):
