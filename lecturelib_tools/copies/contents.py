@@ -14,7 +14,6 @@ from lecturelib_tools.copies import git
 
 LIST = "course_files.txt"
 RELEASED = ".released.json"  # in an assignment's folder: the fingerprints of what `release` wrote
-LECTURE = "*_the_lecture.ipynb"  # its speaker's notes are part of the course
 
 
 def course_files(root: Path) -> dict[Path, bytes]:
@@ -69,10 +68,9 @@ def _blank_assignment(root: Path, name: Path, content: bytes) -> Any:
 
 
 def _blank_lesson(root: Path, name: Path, content: bytes) -> Any:
-    notebook, public = json.loads(content), {}
-    if name.match(LECTURE):
-        lecture = json.loads(git.committed(root, name) or content)
-        public = {cell.get("id"): cell for cell in lecture["cells"]}
+    # Only notes tagged `public` go out, and without what has been added since the last commit.
+    notebook, committed = json.loads(content), json.loads(git.committed(root, name) or content)
+    public = {cell.get("id"): cell for cell in committed["cells"] if "public" in cell_tags(cell)}
     kept = (public.get(c.get("id")) if "notes" in cell_tags(c) else c for c in notebook["cells"])
     notebook["cells"] = cells = list(filter(None, kept))
     for n, cell in enumerate(cells):

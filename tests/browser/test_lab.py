@@ -30,16 +30,16 @@ def test_the_server_wants_its_token_and_listens_on_loopback(server):
     assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
 
 
-def test_lesson_0_shows_its_sliders_when_run_as_told_and_its_index_finds_a_section(browser, server):
+def test_lesson_0_shows_its_sliders_when_run_as_told_and_its_glossary_finds_a_section(browser, server):
     page = browsing.open_notebook(browser, server, "notebooks/00_start_here.ipynb")
-    page.locator(".jp-CodeCell .cm-content").first.click()
+    page.locator(".jp-RenderedImage img").first.click()
     page.keyboard.press("Shift+Enter")
     panel = page.locator(".lecturelib-panel")
     panel.locator("canvas[data-resting]").wait_for()
     expect(panel).to_be_in_viewport(ratio=0.99)
 
-    page.locator("a[href*='Why-a-wide-margin-helps']").last.click()
-    expect(page.get_by_role("heading", name="Why a wide margin helps")).to_be_in_viewport()
+    page.locator("a[href*='#Support-vectors']").last.click()
+    expect(page.get_by_role("heading", name="Support vectors")).to_be_in_viewport()
     page.close()
 
 

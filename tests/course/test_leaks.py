@@ -15,10 +15,10 @@ from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
-from lecturelib_tools.cells import blank_your_turn, cell_role
+from lecturelib_tools.cells import blank_your_turn
 from lecturelib_tools.common import CourseError
 from lecturelib_tools.copies import init
-from lecturelib_tools.copies.contents import LECTURE, LIST, course_files, released_files
+from lecturelib_tools.copies.contents import LIST, course_files, released_files
 from lecturelib_tools.publish import downloads, present, reference
 from tests.course.test_clone import git, publish
 from tests.course.test_update import files, put
@@ -83,11 +83,10 @@ def test_every_file_of_the_course_is_listed():
 
 def test_the_course_is_stored_as_students_get_it():
     for name, content in course_files(ROOT).items():
-        if name.match(LECTURE):  # whose notes go out as they were last committed
-            assert "notes" in map(cell_role, nbformat.reads(content.decode(), 4).cells)
-        else:
-            is_same = content == (ROOT / name).read_bytes()
-            assert is_same, f'{name} has `notes`, or an answer or a comment in its "Your turn".'
+        assert content == (ROOT / name).read_bytes(), (
+            f'{name} has an answer or a comment in its "Your turn", or `notes` that are not both '
+            "tagged `public` and committed."
+        )
         if name.is_relative_to("homework"):
             assert name.name in released_files(ROOT / name.parent), "Release it again."
 
@@ -118,7 +117,8 @@ def make_clone(clone, marker):
         (f">>> {TASK}", {"tags": ["your-turn"]}),
         ">>> print('drawn by', double.author, double(21))",
     )
-    write_lesson(clone, "02_the_lecture", "# A talk", ("The course's own note.", NOTES))
+    notes = ("The course's own note.", NOTES | {"tags": ["public"]})
+    write_lesson(clone, "02_the_lecture", "# A talk", notes, (marker["committed note"], NOTES))
     put(clone / LIST, "\n".join([LESSON, TALK, *links, f"{RELEASE}/checks.json"]))
 
     start_course(clone / "homework", HW)
