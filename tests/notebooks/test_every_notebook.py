@@ -40,6 +40,8 @@ def test_stored_cleanly(path):
         is_folded = cell.metadata.get("jupyter", {}).get("source_hidden")
         assert len(cell.source.splitlines()) <= (40 if is_folded else 25), cell.source
         assert cell.source.startswith("# ") or not is_folded, "JupyterLab shows the first line"
+    notes = [cell for cell in notebook.cells if "notes" in cell.metadata.get("tags", [])]
+    assert all(cell.metadata.get("jupyter") for cell in notes), "Unfolded, they give answers away"
     assert len(raw) < (1_250_000 if "lecture" in path.stem else 1_000_000)  # it has 21 pictures
 
 
