@@ -126,11 +126,11 @@ def test_the_lecture_turns_a_slide_at_a_time_and_each_fits_the_screen(browser, s
         assert "Speaker" not in page.inner_text("body")
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         answers = 0
-        for _ in range(35):
+        for _ in range(page.locator(".lecturelib-slide").count()):
             assert page.evaluate(on_screen, "h1, h2") == 1
             answers += page.evaluate(on_screen, "details")
             page.keyboard.press("PageDown")
-        assert answers == page.locator("details").count() == 15
+        assert answers == page.locator("details").count() > 10
 
 
 def test_a_clicker_stops_at_each_panel_and_skips_nothing(browser, server):

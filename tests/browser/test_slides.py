@@ -39,7 +39,7 @@ def awkward(page, decks, section=""):
     return page.locator("section.present")
 
 
-@pytest.mark.parametrize("name, count", [("05_hard_margin", 7), ("18_the_lecture", 17)])
+@pytest.mark.parametrize("name, count", [("05_hard_margin", 7), ("18_the_lecture", 20)])
 def test_a_real_lesson_fits_and_its_panels_move(page, real, name, count):
     open_deck(page, (real / f"{name}.html").as_uri())
     assert page.locator("mjx-container").count() > 100
@@ -50,15 +50,16 @@ def test_a_real_lesson_fits_and_its_panels_move(page, real, name, count):
         slider.evaluate("e => Reveal.slide(Reveal.getIndices(e.closest('section')).h, 0, 99)")
         panel = page.locator("section.present figure")
         before = shown_frame(panel)
-        slider.fill("0")
+        slider.fill(slider.get_attribute("max") if slider.input_value() == "0" else "0")
         assert all(old != new for old, new in zip(before, shown_frame(panel)))
 
 
 def test_the_lecture_prints_as_one_page_for_each_slide(page, real):
     open_deck(page, (real / "18_the_lecture.html").as_uri())
-    assert page.evaluate("Reveal.getTotalSlides()") == 35  # none had to be split
-    assert page.locator("section > aside.notes").count() == 35
-    assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 35
+    count = (ROOT / "notebooks/18_the_lecture.ipynb").read_bytes().count(b'"slide_type": "slide"')
+    assert page.evaluate("Reveal.getTotalSlides()") == count  # none had to be split
+    assert page.locator("section > aside.notes").count() == count
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == count
     assert page.locator("details[open]").count() == 0
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
