@@ -166,7 +166,8 @@ def graded(course):
 def test_solved_copies_of_the_first_release_earn_every_automatic_point(graded):
     earned = scores(graded, "all", "earlier")
     assert [task for task in RIGHT if len(set(earned[f"{task}_check"])) > 1] == []
-    assert marks(graded, "all")["earlier"]["notes"] == ""
+    row = marks(graded, "all")["earlier"]  # these copies have no written answers
+    assert row["automatic"] == "62" and "outside the answer cells" not in row["notes"]
 
 
 def test_a_blank_earns_nothing(graded):
