@@ -57,7 +57,7 @@ def test_a_slider_moves_its_picture(browser, tmp_path):
         expect(page.locator(".cell", has=page.locator("canvas")).locator("img")).to_be_hidden()
         first = browsing.picture(panel)
         with browsing.new_frame(panel):
-            browsing.drag_slider(panel, 0.9)
+            browsing.drag_slider(panel, 0.3)
         assert browsing.picture(panel) != first
         with browsing.new_frame(panel):
             panel.get_by_role("button", name="reset").click()

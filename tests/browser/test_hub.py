@@ -72,7 +72,7 @@ def test_a_lesson_is_run_edited_saved_and_then_corrected(page, hub):
     panel = browsing.run_all(page).first
     first = browsing.picture(panel)
     with browsing.new_frame(panel):
-        browsing.drag_slider(panel, 0.9)
+        browsing.drag_slider(panel, 0.3)
     assert browsing.picture(panel) != first
     save_and_close(page)
     assert "widget-view+json" not in mine.read_text(encoding="utf-8")

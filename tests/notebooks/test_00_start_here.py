@@ -37,7 +37,19 @@ def test_everything_looks_alike_at_a_tiny_gamma_and_almost_nothing_at_a_large_on
     assert lesson("00").numbers("resemblances")["test digits wrong"] == 13
 
 
+def test_the_first_slider_stops_before_the_mistakes_rise_again():
+    gammas = lesson("00").panels[0].controls["gamma"].values
+    wrong = [
+        lesson("00").numbers("odd_or_even", gamma=gamma)["wrong with a kernel"]
+        for gamma in (gammas[0], 0.01, gammas[-1])
+    ]
+    assert wrong[0] > wrong[1] > wrong[2] == 13
+
+
 def test_a_large_gamma_memorises():
+    assert all(
+        lesson("00").numbers("first_svm", gamma=g)["errors on these points"] for g in (0.01, 1)
+    )
     assert lesson("00").numbers("first_svm", gamma=100)["errors on these points"] == 0
     seen, fresh = moons(80, noise=0.2, seed=1), moons(4000, noise=0.2, seed=7)
     good, bad = (1 - SVClassifier(Gaussian(g), C=10).fit(*seen).score(*fresh) for g in (1, 100))
