@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 from lecturelib import DualRidge, Gaussian, NarrowKernelWarning
-from lecturelib.datasets import sinc
 from lecturelib.features import gaussian_features
 from tests.lessons import lesson
 
@@ -24,19 +23,21 @@ def error_of(kernel, X, truth):
 
 
 def test_a_middling_gamma_fits_best():
-    shown = {g: numbers("width", gamma=g) for g in (0.005, 0.06, 0.08, 0.1, 50)}
+    shown = {g: numbers("width", gamma=g) for g in (0.005, 0.05, 0.1, 0.2, 50)}
     assert [shown[g]["width σ"] for g in (0.005, 50)] == [10, 0.1]
-    assert min(shown, key=lambda g: shown[g][ERROR]) == 0.08
+    assert min(shown, key=lambda g: shown[g][ERROR]) == 0.1
     assert Gaussian.from_sigma(2)([[2], [6]], [[0]]).round(2).tolist() == [[0.61], [0.01]]
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_narrow_bump_drops_to_zero_and_a_wide_one_misses_the_peak(seed):
-    X, t = sinc(30, noise=0.1, seed=seed)
+def test_a_narrow_bump_drops_to_zero_and_a_wide_one_misses_the_wave(seed):
+    X = lesson("03").names["X"]
+    t = np.sin(0.7 * X[:, 0]) + np.random.RandomState(seed).normal(0, 0.15, 30)
     with pytest.warns(NarrowKernelWarning):
         spiky = DualRidge(Gaussian(50), 0.1).fit(X, t)
     assert abs(spiky.predict((X[1:] + X[:-1]) / 2)).max() < 0.01
-    assert DualRidge(Gaussian(0.005), 0.1).fit(X, t).predict([[0]]) < 0.4
+    stiff = DualRidge(Gaussian(0.005), 0.1).fit(X, t)
+    assert np.std(stiff.predict(X) - t) > 0.8 * np.std(t)
 
 
 def test_the_errors_that_the_text_quotes_for_the_stripes():
