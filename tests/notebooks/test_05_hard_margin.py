@@ -82,6 +82,11 @@ def test_only_a_support_vector_moves_the_boundary(names, data):
         assert same == (n not in svm.support_)
 
 
+def test_two_points_by_hand():
+    model = hard([[-1], [1]], [-1, 1])
+    assert [*model.a_, *model.coef_, model.intercept_] == pytest.approx([0.5, 0.5, 1, 0])
+
+
 def test_the_dual_peaks_where_the_dashed_lines_reach_the_points(names):
     shown = [numbers("climb", a=a) for a in (0.35, 0.4, 0.45)]
     assert shown[0]["dual"] < shown[1]["dual"] > shown[2]["dual"] and shown[1]["b"] == -2.2
