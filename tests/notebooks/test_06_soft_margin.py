@@ -88,6 +88,13 @@ def test_no_point_cuts_the_corner():
     assert ty.min() > -1.5 and ty.max() < 5.3  # all are in the picture
 
 
+def test_the_still_of_the_step_holds_every_point_and_two_overlap():
+    names = lesson("06").names
+    ty, share = names["places_and_weights"](names["model"])
+    assert ty.min() > -1.5 and ty.max() < 4.5
+    assert np.sum(np.diff(np.sort(ty[share == 1])) < 0.05) == 1
+
+
 @pytest.mark.parametrize("C", [0.1, 0.5, 7])
 def test_exercise_2(C):
     model = SVClassifier(C=C).fit([[-1], [1]], [-1, 1])
