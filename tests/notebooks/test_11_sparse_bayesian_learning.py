@@ -68,8 +68,10 @@ def test_the_second_column_is_kept_only_on_its_own():
 
 
 def test_the_short_loop_is_the_librarys_fixed_point(names):
-    v = names["sbl"](names["Phi"], names["t"], 0.03**2)
-    assert v == pytest.approx(names["fixed_point"][100], abs=1e-5)
+    Phi, t, v = names["Phi"], names["t"], np.full(80, 0.1)
+    for _ in range(100):
+        v, _ = fixed_point_update(Phi, t, posterior(Phi, t, v, 0.03**2))
+    assert names["sbl"](Phi, t, 0.03**2) == pytest.approx(v, abs=1e-5)
 
 
 def test_whitening_changes_the_cost_by_the_log_determinant(names):
@@ -86,7 +88,8 @@ def test_em_climbs_slowly_and_a_few_false_columns_stay(names):
     Phi, t, false = names["Phi"], names["t"], names["w_true"] == 0
     assert np.all(np.diff([log_marginal(Phi, t, v, 0.03**2) for v in names["em"]]) > 0)
     assert names["em"][100].min() > 1e-6
-    assert 3 < np.sum(names["fixed_point"][100][false] > 1e-6) < 12
+    level = names["em"][100] > 0.9 * names["em"][50]
+    assert 2 < np.sum(level[false]) < 12
     assert np.count_nonzero(names["found"].prior_var[false]) == 7
 
 
@@ -146,7 +149,7 @@ def test_exercises_1_and_2():
     assert np.array_equal(kept, abs(noise) > 1) and round(2 * stats.norm.sf(1), 2) == 0.32
 
 
-def test_exercise_3():
+def test_the_steps_that_each_rule_needs():
     def after(steps, update):
         Phi, t, v = np.ones((1, 1)), np.sqrt([0.5]), [1.0]
         for _ in range(steps):
@@ -157,7 +160,7 @@ def test_exercise_3():
     assert after(1000, em_update) == pytest.approx(2 / 1000, rel=0.02)
 
 
-def test_exercise_4(names):
+def test_exercise_3(names):
     runs = [names["powers_kept"](seed) for seed in range(10)]
     wrong = [free - told for kept, free, told in runs if kept.tolist() != [1, 3]]
     assert len(wrong) == 7 and min(wrong) > 0
