@@ -124,10 +124,15 @@ def test_with_few_points_predict_widens_the_band(its):
     assert np.mean(plain) < 0.88 and np.mean(widened) > 0.92
 
 
-def test_the_table_of_losses():
-    ty = np.array([3, 0, -3])
-    assert expit(ty).round(2).tolist() == [0.95, 0.5, 0.05]
-    assert np.log1p(np.exp(-ty)).round(2).tolist() == [0.05, 0.69, 3.05]
+def test_the_band_does_not_widen_when_the_data_go():
+    whole, half = (lesson("12").numbers("error_bars", end=end)["σ(x) at x = 8"] for end in (10, 0))
+    assert half == pytest.approx(whole, abs=0.021)
+
+
+@pytest.mark.parametrize("now", [0, 2])
+def test_each_parabola_is_the_librarys_newton_step(its, now):
+    w, Sigma = laplace_step(np.ones((1, 1)), [1], [np.inf], [now])
+    assert its.stand_in(now) == pytest.approx((w[0], Sigma[0, 0]))
 
 
 @pytest.mark.parametrize("start", [0, 4, 30])
