@@ -20,7 +20,7 @@ def test_the_hands_cancel_a_beamwidth_away(its):
     width = np.degrees(np.arcsin(2 / 10))
     assert round(width, 1) == 11.5 and abs(its.steering([width]).sum()) < 1e-9
     pair = its.steering([0, 6])
-    humps = its.angles[its.peaks(its.beamformer(pair @ its.H(pair)), 2)]
+    humps = its.angles[its.peaks(its.beamformer(its.A, pair @ its.H(pair)), 2)]
     assert humps[1] == 3 and abs(humps[0] - 3) > width  # with no noise at all
 
 
@@ -53,7 +53,7 @@ def test_noise_alone_pulls_with_sigma_root_n_l(its):
 @pytest.mark.parametrize("noise_var, total", [(0.1, 0.95), (0.001, 0.6)])
 def test_the_powers_in_a_peak_fall_short_with_little_noise(its, noise_var, total):
     Y = np.array([its.listen([0.5], noise_var=noise_var, seed=seed) for seed in range(10)])
-    v = its.sbl(its.covariance(Y), K=1, steps=300)
+    v = its.sbl(its.A, its.covariance(Y), K=1, steps=300)
     assert v[:, abs(its.angles - 0.5) < 4].sum(axis=1).mean() == pytest.approx(total, abs=0.03)
 
 
@@ -62,8 +62,8 @@ def test_other_recordings_and_the_other_sign(its, seed):
     Y, A = its.snapshots_and_columns(its.record([10, 18], seed))
     assert 11 < its.angles[its.toward(A, its.covariance(Y)).argmax()] < 17
     for columns, truth in [(A, [10, 18]), (A.conj(), [-18, -10])]:
-        v = solve_sbl(columns, Y, tol=1e-3).prior_var
-        assert np.sort(its.angles[its.peaks(v, 2)]) == pytest.approx(truth, abs=1)
+        for v in (its.sbl(columns, its.covariance(Y)), solve_sbl(columns, Y, tol=1e-3).prior_var):
+            assert np.sort(its.angles[its.peaks(v, 2)]) == pytest.approx(truth, abs=1)
 
 
 def test_weak_waves_from_all_round_look_like_noise(its):
@@ -75,11 +75,14 @@ def test_weak_waves_from_all_round_look_like_noise(its):
 def test_a_source_off_the_grid_is_shared_and_only_peaks_give_the_noise(its, seed):
     Y = its.listen([0.5, 20], power=[1, 0.15], seed=seed)
     S = its.covariance(Y)
-    v = its.sbl(S)
+    v = its.sbl(its.A, S)
     largest = np.argsort(v)[-2:]
     assert set(its.angles[largest]) == {0, 1}
-    by_peaks = its.noise_left(S, its.peaks(v, 2))
-    assert by_peaks == pytest.approx(0.1, abs=0.02) and its.noise_left(S, largest) > 2 * by_peaks
+    by_peaks = its.noise_left(its.A, S, its.peaks(v, 2))
+    assert (
+        by_peaks == pytest.approx(0.1, abs=0.02)
+        and its.noise_left(its.A, S, largest) > 2 * by_peaks
+    )
 
 
 def test_the_contest(its):
@@ -111,18 +114,35 @@ def test_the_lasso_needs_its_lambda_and_has_had_steps_enough(its):
 
 def test_the_loop_solves_the_lasso(its):
     Y, A, lam = its.Y_pair, its.A, 2 * np.sqrt(0.1 * 10 * 20)
-    v = np.sqrt(its.lasso(its.covariance(Y), steps=3000))
+    v = np.sqrt(its.lasso(its.A, its.covariance(Y), steps=3000))
     X = v[:, None] * its.H(A) @ np.linalg.solve(0.1 * np.eye(10) + A * v @ its.H(A), Y)
     pulls = np.linalg.norm(its.H(A) @ (Y - A @ X), axis=1)  # at most λ, and λ where x is not 0
     assert pulls.max() < 1.001 * lam and pulls[v > 1e-3] == pytest.approx(lam, rel=1e-3)
     assert np.mean(v < 1e-9) > 0.9
 
 
+def test_mvdrs_notch_and_musics_dips(its):
+    a = its.steering([0])
+    h = np.linalg.solve(its.S_long, a)
+    kept, hushed = its.passed(h / (its.H(a) @ h), [0, 6])
+    assert kept == pytest.approx(1) and hushed < 0.01 and its.passed(a / 10, [6]) > 1 / 3
+    assert np.linalg.eigvalsh(its.S_long)[:8] == pytest.approx(0.1, rel=0.2)
+    assert set(its.angles[its.peaks(its.music(its.A, its.S_long), 2)]) == {0, 6}
+    assert its.angles[its.peaks(its.beam(its.A, its.steering([20])), 3)].min() == 3
+
+
+def test_every_method_takes_another_array(its):
+    A = its.A[:7]
+    S = its.covariance(its.listen([-20, 30])[:7])
+    for method in its.methods.values():
+        assert np.sort(its.angles[its.peaks(method(A, S), 2)]) == pytest.approx([-20, 30], abs=1)
+
+
 def test_why_coherence_defeats_music_and_mvdr(its):
     for coherent in (False, True):
         S = its.covariance(its.listen([0, 30], L=1000, coherent=coherent))
         assert np.sum(np.linalg.eigvalsh(S) > 1) == (1 if coherent else 2)
-        assert (its.mvdr(S)[its.angles == 0] < 0.1) == coherent
+        assert (its.mvdr(its.A, S)[its.angles == 0] < 0.1) == coherent
 
 
 def test_sharing_v_removes_the_aliases_and_averaging_does_not(its):
@@ -149,7 +169,7 @@ def test_accuracy_beside_the_bound(its):
         assert [round(highest, 1), round(by_power, 1)] == [0.3, 0.1]
         assert bound < by_amplitude < 1.5 * bound
     assert its.accuracy[:4, 1] == pytest.approx(its.accuracy[:4, 3], rel=0.25)
-    v = its.sbl(its.covariance(its.listen([0.25], noise_var=1e-4)), K=1, steps=500)
+    v = its.sbl(its.A, its.covariance(its.listen([0.25], noise_var=1e-4)), K=1, steps=500)
     assert v[its.angles == 0] / v[its.angles == 1] == pytest.approx(9, rel=0.2)
 
 
