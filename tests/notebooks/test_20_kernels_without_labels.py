@@ -39,6 +39,19 @@ def test_only_a_middling_gamma_separates_the_core_from_the_ring(names, seed):
     assert K[core][:, core].mean() > 0.8 and K[core][:, ~core].mean() < 0.03
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_kernels_scores_classify_digits_better_once_there_are_enough(names, seed):
+    both = [names["digit_scores"](kernel, seed) for kernel in (Linear(), Gaussian(0.1))]
+    few, many = ([names["percent_wrong"](y[:, :n], t) for _, y, t in both] for n in (5, 40))
+    assert few[1] == approx(few[0], abs=5) and many[1] < 0.8 * many[0]
+    assert seed > 0 or many == approx([12, 5], abs=0.7)
+
+
+def test_a_larger_nu_leaves_more_outside():
+    shown = [lesson("20").numbers("fence", gamma=1, nu=nu)["left outside"] for nu in (0.1, 0.8)]
+    assert shown[1] > 5 * shown[0]
+
+
 @pytest.mark.parametrize("gamma", [0.1, 1, 30])
 @pytest.mark.parametrize("nu", [0.01, 0.1, 0.8])
 def test_the_fence_is_scikit_learns_and_nu_lies_between_the_two_shares(names, gamma, nu):
@@ -128,7 +141,7 @@ def test_exercise_2(names):
     assert a == approx(0.1) and y([[0.5], [3]]) == approx([-0.1, 0], abs=1e-9)
 
 
-def test_exercise_3(names):
+def test_exercise_4(names):
     X, first = names["sizes"], names["is_old"]
     means, squares = (np.mean(X[first] ** p) - np.mean(X[~first] ** p) for p in (1, 2))
     found = [names["mmd_squared"](k(X, X), first) for k in (Linear(), Polynomial(2))]
@@ -138,7 +151,7 @@ def test_exercise_3(names):
     assert max(gaps[:3]) < 0.05 and gaps[3] > 1
 
 
-def test_exercise_4(names):
+def test_exercise_3(names):
     assert names["alarm_rates"](100)[0] > 0.5
     train, new, broken = (names[name] * [100, 1] for name in ("healthy", "new_healthy", "faulty"))
     spread = train.std(axis=0)
