@@ -89,10 +89,16 @@ def test_a_tiny_penalty_is_the_vote_only_for_equal_classes(seed):
     assert unequal.decision_function(X[t > 0]).max() == pytest.approx(1, abs=0.01)
 
 
+@pytest.mark.parametrize(("blue", "b"), [(3, 0), (4, 1)])
+def test_level_ground_rises_to_the_larger_class(blue, b):
+    data = np.arange(blue + 3.0)[:, None], np.repeat([1, -1], [blue, 3])
+    assert fit(1, 1e-3, data).intercept_ == pytest.approx(b, abs=0.01)
+
+
 def test_the_good_settings_form_a_diagonal_band():
     training, test, fits, X_test = named("training_errors", "test_errors", "fits", "X_test")
     assert training[-3:, -4:].max() == 0 and test[-3:, -4:].min() > 14
-    assert np.corrcoef(np.nonzero(test.round() <= 11))[0, 1] < -0.7
+    assert np.corrcoef(np.nonzero(test.round() <= 12))[0, 1] < -0.7
     for row, column in zip(*np.nonzero(test.round() == 50)):
         assert np.mean(fits[row][column].predict(X_test) == 1) > 0.99
 
@@ -147,8 +153,11 @@ def test_exercise_3():
 
 def test_exercise_4():
     X, t = named("X", "t")
-    model = fit(1e9, 2, (X[:7], t[:7]))
-    assert [model.intercept_, *model.a_] == pytest.approx([1 / 7, *(1 - t[:7] / 7)], abs=1e-5)
+    equal, unequal = fit(1e9, 1, (X[:100], t[:100])), fit(1e9, 1)
+    found = [equal.intercept_, equal.margin_, *equal.a_]
+    assert found == pytest.approx([0, 0.1, *np.ones(100)], abs=1e-5)
+    assert unequal.intercept_ == pytest.approx(1 / 51, abs=1e-5)
+    assert unequal.a_ == pytest.approx(np.where(t > 0, 50 / 51, 1), abs=1e-5)
 
 
 def test_exercise_5():
