@@ -89,12 +89,15 @@ def test_a_twist_opens_a_triangle_of_ties_that_holds_no_training_point(twist):
     assert abs(twist) < 60 or votes(names["star"]).tolist() == [[1, 1, 1]]
 
 
-def test_no_machine_claims_the_class_in_the_middle():
+def test_the_class_in_the_middle_loses_by_the_largest_output():
     names = lesson("13").names
     X, place = names["in_a_row"], names["place"]
-    for C in (1, 100):
-        assert not SVC(kernel="linear", C=C).fit(X, place == 1).predict(names["plane"]).any()
-    assert SVC(kernel="linear").fit(X, place).score(X, place) == 1
+    plane = names["plane"]
+    for C, strip in [(0.1, 0), (1000, 0.2)]:
+        y = OneVsRestClassifier(SVC(kernel="linear", C=C)).fit(X, place).decision_function(plane)
+        assert y[:, 1] == pytest.approx(-1, abs=0.01)
+        assert abs(plane[y.argmax(axis=1) == 1, 0]).max(initial=0) == pytest.approx(strip, abs=0.03)
+    assert SVC(kernel="linear", C=0.1).fit(X, place).score(X, place) == 1
 
 
 def test_the_errors_on_the_digits():
