@@ -87,12 +87,22 @@ def test_only_fresh_noise_helps(nb):
     assert np.median(gaps) == pytest.approx(1.4, abs=0.05)
 
 
-def test_the_layer_and_the_penalty(nb):
-    assert abs(gain(nb.once, nb.deep)) < 3
-    assert gain(nb.deep, nb.penalised) == pytest.approx(5, abs=3)
-    assert [nb.deep[1].mean(), nb.penalised[1].mean()] == pytest.approx([67, 72], abs=3)
-    assert gap(nb.penalised) == pytest.approx(20, abs=6)
-    assert nb.trial(50, 7, 0.5, (4, 4, 2), 0.1)[1].mean() == pytest.approx(50, abs=3)
+def test_nine_times_the_data_does_not_help_network_a(nb):
+    X, t = map(np.array, zip(*[nb.spiral(2500, 0.0, seed) for seed in range(20)]))
+    networks = Training(X[:, :2250], t[:, :2250]).after(10_000)
+    assert networks.accuracy(X[:, 2250:], t[:, 2250:]).mean() == pytest.approx(0.6, abs=0.04)
+
+
+def test_a_small_penalty_helps_and_a_large_one_underfits(nb):
+    assert gain(nb.B, nb.gentle) == pytest.approx(4, abs=2) and gap(nb.gentle) > 0.7 * gap(nb.B)
+    assert gain(nb.B, nb.harsh) < -6 and gap(nb.harsh) < gap(nb.gentle)
+    assert nb.harsh[0].mean() < nb.B[0].mean() - 10
+
+
+def test_another_layer(nb):
+    deep, penalised = (nb.trial(50, 7, 0.5, (4, 4, 2), lam) for lam in (0.0, 0.03))
+    assert abs(gain(nb.once, deep)) < 3
+    assert [deep[1].mean(), penalised[1].mean()] == pytest.approx([67, 72], abs=3)
 
 
 def test_a_tuned_network_ties_with_the_svm_on_many_points(nb):
