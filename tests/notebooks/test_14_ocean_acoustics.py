@@ -80,6 +80,19 @@ def test_a_weaker_pattern_alone_shrinks_the_regressions(nb):
     assert nb.learners["linear SVR"].predict([pure_noise])[0] == pytest.approx(2000, abs=200)
 
 
+def test_noise_takes_a_recording_away_from_every_bump(nb):
+    assert nb.learners["Gaussian SVR"].intercept_ == pytest.approx(2000, abs=50)
+    for snr, largest in [(10, 0.9), (0, 0.5)]:
+        X = covariance_features(nb.sea.record(nb.truth, nb.array, snr, seed=2))
+        assert np.median(Gaussian(3)(X, nb.X).max(axis=1)) == pytest.approx(largest, abs=0.03)
+
+
+def test_no_one_feature_follows_the_range_but_their_weighted_sum_does(nb):
+    X = clean(nb, nb.run)
+    assert abs(np.corrcoef(nb.run, X.T)[0, 1:]).max() < 0.6
+    assert np.corrcoef(nb.run, nb.learners["linear SVR"].predict(X))[0, 1] > 0.99
+
+
 def test_the_match_is_the_share_of_the_power_that_is_signal(nb):
     assert np.allclose(np.linalg.norm(clean(nb, nb.ranges), axis=1), 1)
     assert np.sum(nb.X * clean(nb, nb.run), axis=1).mean() == pytest.approx(10 / 11, abs=0.015)
