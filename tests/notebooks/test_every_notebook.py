@@ -9,6 +9,7 @@ import nbformat
 import pytest
 
 from lecturelib.show import LogSlider, Panel
+from lecturelib_tools.publish.frames import choose_frames
 from tests.lessons import NOTEBOOKS, code_cells, drive, lesson, name_of, run_cell, summary
 
 every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -21,6 +22,15 @@ def test_every_control_works_at_its_ends(path):
     for panel in panels:
         assert len(panel.alt) > 20, f"{name_of(panel)} needs alt text"
         drive(panel)
+
+
+@every_notebook
+def test_each_panel_has_the_settings_that_its_cell_asks_the_book_for(path):
+    panels = {name_of(panel): panel for panel in lesson(path.stem).panels}
+    for cell in code_cells(path):
+        if plan := cell.metadata.get("lecturelib", {}).get("frames"):
+            (name,) = re.findall(r"Panel\(\s*(\w+)", cell.source)
+            assert len(choose_frames(panels[name].controls, **plan)[1]) > 1
 
 
 @every_notebook
