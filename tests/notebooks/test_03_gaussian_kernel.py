@@ -72,7 +72,7 @@ def test_the_series():
     assert numbers("series", terms=10)["largest error"] < 0.01
     features = lesson("03").names["power_features"]
     assert_allclose(features(-1.3, 0.7, 12), gaussian_features([[-1.3]], 0.7, 12)[0])
-    assert features(3, 0.5, 10) @ features(3, 0.5, 10) == pytest.approx(0.5, abs=0.1)
+    assert features(3, 0.5, 10) @ features(3, 0.5, 10) == pytest.approx(0.6, abs=0.02)
     x = np.linspace(0, 6, 601)[:, None]
     assert np.all(np.diff(gaussian_features(x, 0.5, 20).argmax(axis=0)) > 0)
     tenth = [gaussian_features(x[:101], gamma, 11)[:, 10].max() for gamma in (0.5, 0.1)]
