@@ -161,11 +161,11 @@ def test_units_matter_without_the_scaler():
     )
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_leakage_finds_a_pattern_in_noise(seed):
-    shown = lesson("16").names["leak"](Figure().subplots(1, 2), 5000, seed)
-    leaky, honest = map(float, shown.values())
-    assert leaky < 0.2 and honest > 0.35
+def test_leakage_finds_a_pattern_in_noise():
+    shown = [lesson("16").names["leak"](Figure().subplots(1, 2), 5000, seed) for seed in range(8)]
+    leaky, honest = np.array([list(errors.values()) for errors in shown], dtype=float).T
+    assert leaky.max() < 0.2 and honest.mean() == pytest.approx(0.5, abs=0.03)
+    assert honest.min() < 0.4 and honest.max() > 0.6
 
 
 def test_overfitting_and_underfitting():
