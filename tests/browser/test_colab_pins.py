@@ -54,7 +54,8 @@ def test_a_slider_moves_its_picture(browser, tmp_path):
     with opened_alone(browser, lesson("00_start_here"), tmp_path) as page:
         panel = run_all(page).first
         panel.locator("canvas[data-resting]").wait_for()
-        expect(page.locator(".cell", has=page.locator("canvas")).locator("img")).to_be_hidden()
+        cell = page.locator(".cell", has=page.locator("canvas")).first
+        expect(cell.locator("img")).to_be_hidden()
         first = browsing.picture(panel)
         with browsing.new_frame(panel):
             browsing.drag_slider(panel, 0.3)
