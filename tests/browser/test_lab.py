@@ -30,7 +30,7 @@ def test_the_server_wants_its_token_and_listens_on_loopback(server):
     assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
 
 
-def test_lesson_0_shows_its_sliders_when_run_as_told_and_its_glossary_finds_a_section(browser, server):
+def test_lesson_0_gets_its_slider_when_run_as_told_and_its_glossary_links_work(browser, server):
     page = browsing.open_notebook(browser, server, "notebooks/00_start_here.ipynb")
     page.locator(".jp-RenderedImage img").first.click()
     page.keyboard.press("Shift+Enter")

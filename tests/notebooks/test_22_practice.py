@@ -161,10 +161,10 @@ def test_the_exercises_on_xor_and_on_the_later_lessons():
     xor = SVClassifier(Polynomial(2, 1), C=np.inf).fit(
         [[1, 1], [-1, -1], [1, -1], [-1, 1]], [1, 1, -1, -1]
     )
-    assert [[1 / 8] * 4, [6]] == close(xor.a_, xor.decision_function([[2, 3]]))
+    assert close(xor.a_, xor.decision_function([[2, 3]])) == [[1 / 8] * 4, [6]]
     K = Gaussian(np.log(2))([[0], [1], [2]], [[0], [1], [2]])
     c, signs = np.linalg.solve(K[:2, :2], K[2, :2]), np.array([0.5, 0.5, -1])
-    assert [2, 45 / 64, 19 / 16] == close(c @ [2, 4], 1 - c @ K[2, :2], signs @ K @ signs)
+    assert close(c @ [2, 4], 1 - c @ K[2, :2], signs @ K @ signs) == [2, 45 / 64, 19 / 16]
 
 
 def test_the_exam_has_no_key_and_no_seed_and_replaces_nothing(tmp_path):
