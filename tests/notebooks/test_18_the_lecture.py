@@ -5,13 +5,19 @@ import re
 import nbformat
 import numpy as np
 import pytest
-from scipy.signal import find_peaks
 
-from lecturelib import Gaussian, Polynomial, SVClassifier, solve_sbl
-from lecturelib.datasets import blobs
-from lecturelib.datasets.arrays import array_snapshots
+from lecturelib import (
+    DualRidge,
+    Gaussian,
+    Polynomial,
+    RVRegressor,
+    SVClassifier,
+    SVRegressor,
+    solve_sbl,
+)
 from lecturelib.features import count_polynomial_features
 from lecturelib_tools.cells import cell_role
+from lecturelib_tools.publish.frames import choose_frames
 from tests.lessons import NOTEBOOKS, lesson, name_of
 
 CELLS = nbformat.read(NOTEBOOKS[18], as_version=4).cells
@@ -32,9 +38,15 @@ def test_every_slide_has_few_words_a_link_and_its_minutes():
     assert max(len(re.findall(r"[\w']+", text)) for text in prose) <= 70
 
 
+def test_each_panel_has_one_control_at_most_and_so_few_frames():
+    live = [panel for panel in lesson("18").panels if panel.controls]
+    assert {len(panel.controls) for panel in live} == {1}
+    assert sum(len(choose_frames(panel.controls)[1]) for panel in live) < 250
+
+
 def test_kernels():
     names = lesson("18").names
-    assert count_polynomial_features(100, degree=2, c=0) == 5050
+    assert count_polynomial_features(64, degree=2, c=0) == 2080
     assert {shown("with_offset", c=c)["training errors"] for c in (0.01, 1, 1000)} == {0}
     along = np.c_[np.full(9, 1.3), np.linspace(-1, 1, 9)]
 
@@ -43,70 +55,70 @@ def test_kernels():
         return abs(np.polyfit(along[:, 1], model.decision_function(along), 2)[0])
 
     assert bend(1000) < bend(0.01) / 20
-    assert {shown("sum_of_bumps", lam=x)["terms that are not zero"] for x in (0.01, 100)} == {12}
+    assert {shown("sum_of_bumps", gamma=g)["terms that are not zero"] for g in (3, 1000)} == {12}
 
 
 def test_the_lift_ends_with_no_errors():
-    assert [shown("lifted", h=h)["errors"] for h in (0, 1)] == [18, 0]
-
-
-def test_the_widest_line_beats_most_and_not_all():
-    names, beaten = lesson("18").names, []
-    for seed in range(1, 5):
-        X, t = blobs(10, noise=0.5, seed=seed)
-        lines = names["widest_and_others"](SVClassifier(C=np.inf).fit(X, t), X, t)
-        errors = names["percent_wrong"](lines, names["X_new"], names["t_new"])
-        beaten.append(np.mean(errors[0] < errors[1:]))
-    assert 0.5 < min(beaten) < 1
-
-
-def test_the_landscape_has_eight_bumps():
-    X, t = (lesson("18").names[name] for name in ("X_few", "t_few"))
-    model = SVClassifier(Gaussian(1.5), C=10).fit(X, t)
-    assert len(model.support_) == 8 and min(t * model.decision_function(X)) > 0.999
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_only_sbl_parts_sources_six_degrees_apart(seed):
-    A, angles = (lesson("18").names[name] for name in ("A", "angles"))
-    Y = array_snapshots([0, 6], snapshots=20, noise=0.3, sensors=10, seed=seed)
-    variances = solve_sbl(A, Y, noise_var=0.3**2, tol=0.01).prior_var
-    assert angles[find_peaks(variances, height=0.2)[0]] == pytest.approx([0, 6], abs=1)
-    assert len(find_peaks(np.mean(abs(A.conj().T @ Y / 10) ** 2, axis=1), height=0.5)[0]) == 1
+    assert [shown("lifted", h=h)["errors"] for h in (0, 1)] == [20, 0]
 
 
 def test_margins():
     (panel,) = [panel for panel in lesson("18").panels if name_of(panel) == "any_line"]
-    angle, shift = panel.controls.values()
+    margins = {a: shown("any_line", angle=a)["margin"] for a in panel.controls["angle"].values}
+    assert min(margins.values()) > 0 and max(margins, key=margins.get) == 10
     X, t = (lesson("18").names[name] for name in ("X_apart", "t_apart"))
-    turns = np.radians(angle.values)
-    along = X @ [np.cos(turns), np.sin(turns)]
-    best = max((t[:, None] * (along - s)).min(axis=0).max() for s in shift.values)
-    assert shown("any_line", angle=14, shift=-0.08)["margin"] == round(best, 3) == 0.627
-    assert shown("hard_margin")["margin"] == 0.63
+    assert SVClassifier(C=np.inf).fit(X, t).margin_ == pytest.approx(margins[10], abs=0.002)
+    assert [*shown("hard_margin").values()] == ["1.19 + 0.07", 1.26]
     assert [shown("soft_margin", C=C)["support vectors"] for C in (100, 0.1, 0.01)] == [6, 16, 30]
 
 
-@pytest.mark.parametrize("setting", [{"gamma": 100}, {"C": 1e6}])
-def test_either_setting_overfits(setting):
-    start, now = shown("both_settings"), shown("both_settings", **setting)
-    assert now["training error"] < start["training error"] / 2
-    assert now["test error"] > 1.5 * start["test error"]
-
-
-def test_the_lowest_training_error_has_a_poor_test_error():
+def test_either_setting_overfits():
     names = lesson("18").names
-    fits = [fit for row in names["fits"] for fit in row]
-    train, test = (
-        np.array([1 - f.score(*names[data]) for f in fits]) for data in ("seen", "unseen")
-    )
-    assert test[train == train.min()].min() > 1.4 * test.min()
+    errors = names["errors"]
+    assert all(9.5 < test < 11 for gamma, (_, test) in errors.items() if 1 <= gamma <= 10)
+    large_C = SVClassifier(Gaussian(1), C=1e6).fit(*names["seen"])
+    with_large_C = [100 - 100 * large_C.score(*names[data]) for data in ("seen", "unseen")]
+    for training, test in (errors[100], with_large_C):
+        assert training < errors[1][0] / 2 and test > 1.5 * errors[1][1]
 
 
-def test_sparsity():
-    kept = [shown("tube", epsilon=epsilon)["support vectors"] for epsilon in (0, 0.2, 0.4, 1)]
-    assert kept == [40, 16, 6, 0]
-    assert [[*shown("svr_and_rvm", N=N).values()] for N in (100, 200)] == [[37, 4], [67, 5]]
-    for z in (0.9, 1.8):
-        solved = solve_sbl([[1], [0]], [z, 0.5], noise_var=1, tol=1e-12).prior_var[0]
-        assert shown("prune", z=z)["best v"] == pytest.approx(solved, abs=0.005)
+def test_the_vote_on_the_digits():
+    names = lesson("18").names
+    machine, cases = names["kernel_machine"], names["missed"][:8]
+    assert len(names["missed"]) == 104 and len(machine.support_) == 196
+    y = [shown("voting", which=which)["total y"] for which in range(1, 9)]
+    assert y == pytest.approx(machine.decision_function(names["images"][cases]), abs=0.006)
+    assert [*np.flatnonzero(np.sign(y) != names["parity"][cases]) + 1] == [6]
+
+
+@pytest.mark.parametrize("t, best", [(0.5, 0), (2, 3)])
+def test_the_evidence_prunes_the_small_reading(t, best):
+    assert lesson("18").names["evidence"](t, np.arange(13)).argmax() == best
+    solved = solve_sbl([[1], [0]], [t, 0.5], noise_var=1, tol=1e-12).prior_var[0]
+    assert solved == pytest.approx(best, abs=0.005)
+
+
+def test_what_each_regression_keeps():
+    assert [shown("tube", epsilon=e)["support vectors"] for e in (0, 20, 60)] == [94, 30, 4]
+    assert [shown("relevance", stage=stage)["bumps"] for stage in (0, 10)] == [94, 4]
+    names = lesson("18").names
+    K, t, climb = names["K_crash"], names["t_crash"], names["climb"]
+    ridge = DualRidge(Gaussian(0.02), lam=1).fit(names["X_crash"], t)
+    assert np.count_nonzero(ridge.a_) == 94
+    assert np.diff([now.log_evidence for now in climb]).min() > -1e-3
+    assert abs(K @ (climb[-1].mean - climb[0].mean)).max() < 0.05 * np.ptp(t)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_three_regressions_predict_about_equally_well(seed):
+    X, t = (lesson("18").names[name] for name in ("X_crash", "t_crash"))
+    fold, kernel = np.random.RandomState(seed).permutation(94) % 5, Gaussian(0.02)
+
+    def error(model):
+        folds = [fold == k for k in range(5)]
+        misses = [model.fit(X[~out], t[~out]).predict(X[out]) - t[out] for out in folds]
+        return np.sqrt(np.mean(np.concatenate(misses) ** 2))
+
+    models = DualRidge(kernel, lam=0.3), SVRegressor(kernel, C=100, epsilon=20), RVRegressor(kernel)
+    errors = [error(model) for model in models]
+    assert max(errors) < 1.15 * min(errors)
