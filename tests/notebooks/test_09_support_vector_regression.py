@@ -50,6 +50,24 @@ def test_a_large_penalty_brings_only_some_points_into_the_tube(seed):
     assert seed != 4 or (before, after) == (13, 5)
 
 
+@pytest.mark.parametrize("beta", [-1, 0, 1, 2])
+def test_the_least_drop_is_epsilon_times_the_size_of_the_slope(beta):
+    shown = lesson("09").numbers("line_under", beta=beta, drop=0.5 * abs(beta))
+    assert shown == {"the line": "just touches"}
+
+
+def test_no_drop_is_enough_for_a_line_steeper_than_the_cost():
+    assert lesson("09").numbers("line_under", beta=2.5, drop=1.5) == {"the line": "is too high"}
+
+
+@other_draws
+def test_each_pull_gives_a_line_that_touches_the_cost_at_its_error(seed):
+    X, t = sinc(40, noise=0.2, seed=seed)
+    model, beta = fit(X, t, 0.2), np.zeros(40)
+    beta[model.support_], e = model.dual_coef_, t - model.predict(X)
+    assert beta * e - 0.2 * abs(beta) == pytest.approx(np.maximum(0, abs(e) - 0.2), abs=1e-5)
+
+
 def test_a_tube_wider_than_the_noise_is_sparse():
     shown = lesson("09").numbers("crash", epsilon=30)
     assert shown == {"support vectors": 24, "training error (g)": 23.3}
