@@ -21,7 +21,6 @@ def test_the_five_corrections(names):
     assert [numbers("swing", step=step)["mistakes now"] for step in range(1, 6)] == [4, 2, 1, 2, 0]
     assert np.bincount(names["corrected"]).tolist() == [2, 1, 2]
     assert names["weights"][-1].tolist() == [5, -3]
-    assert np.min(names["t_six"] * (names["X_six"] @ [5, -3])) == 4
 
 
 def test_the_bias_floods_the_picture_and_the_last_margin_is_thin(names):
@@ -35,6 +34,24 @@ def test_the_bias_floods_the_picture_and_the_last_margin_is_thin(names):
     for a in history[1::2]:
         y = names["kernel"](view, names["X"]) @ (a * t) + a @ t
         assert np.mean(np.sign(y) == a @ t) > 0.75
+
+
+def test_the_perceptrons_line_grazes_a_point(names):
+    X, t = names["X_six"], names["t_six"]
+    model = KernelPerceptron().fit(X, t)
+    assert [*model.coef_, model.intercept_] == [3, -3, 1]
+    assert np.min(t * model.decision_function(X)) == model.decision_function([[3, 3]])[0] == 1
+    assert SVClassifier(C=np.inf).fit(X, t).margin_ == pytest.approx(0.97, abs=0.005)
+
+
+def test_a_demand_widens_the_margin_quickly_and_then_hardly_at_all(names):
+    t, svm = names["t"], names["svm"]
+    counts = [names["fussy"](demand) for demand in (0, 2, 10, 20)]
+    none, small, large, largest = (names["margin"](a, a @ t) / svm.margin_ for a in counts)
+    assert none < 0.3 and 0.7 < small < 0.9 < large < largest < 1
+    assert (counts[0].sum(), counts[-1].sum()) == (16, 495)
+    assert abs(counts[-1] @ t) < 0.02 * 495  # the two classes push about equally
+    assert counts[-1][svm.support_].sum() > 2 / 3 * 495
 
 
 def test_shuffling_moves_only_the_perceptron():
@@ -91,10 +108,10 @@ def test_exercise_3():
 
 
 def test_exercise_4(names):
-    counts = [names["fussy"](demand) for demand in (0, 1, 3, 10, 30)]
-    margins = [names["margin"](a, a @ names["t"]) for a in counts]
-    assert margins == sorted(margins) and margins[-1] > 0.9 * names["svm"].margin_
-    assert 200 < counts[-1].sum() < 1000
+    X, t = names["X_six"], names["t_six"]
+    assert [np.min(t * (X @ w + b)) for w, b in [([30, -30], 10), ([6, -4], 1)]] == [10, 7]
+    svm = SVClassifier(C=np.inf).fit(X, t)
+    assert 7 * np.append(svm.coef_, svm.intercept_) == pytest.approx([6, -4, 1], abs=1e-4)
 
 
 def test_exercise_5(names):
