@@ -40,10 +40,15 @@ def test_everything_looks_alike_at_a_tiny_gamma_and_almost_nothing_at_a_large_on
 def test_the_first_slider_stops_before_the_mistakes_rise_again():
     gammas = lesson("00").panels[0].controls["gamma"].values
     wrong = [
-        lesson("00").numbers("odd_or_even", gamma=gamma)["wrong with a kernel"]
+        lesson("00").numbers("resemblances", gamma=gamma)["test digits wrong"]
         for gamma in (gammas[0], 0.01, gammas[-1])
     ]
-    assert wrong[0] > wrong[1] > wrong[2] == 13
+    assert 130 >= wrong[0] > wrong[1] > wrong[2] == 13  # the wall has room for 130
+
+
+def test_the_machine_with_no_kernel_gets_104_wrong():
+    images, parity, new, flat = map(lesson("00").names.get, ("images", "parity", "new", "flat"))
+    assert np.sum(flat.predict(images[new]) != parity[new]) == 104
 
 
 def test_a_large_gamma_memorises():
@@ -65,3 +70,11 @@ def test_the_map_lists_every_lesson_in_the_order_of_their_links_onward():
     order.remove(talk)
     onward = [re.search(r"\*\*Next:\*\*.*?\((\w+\.ipynb)", texts[name])[1] for name in order]
     assert onward == [*order[1:], start]
+
+
+def test_the_index_gives_every_lesson_its_number():
+    index = NOTEBOOKS[0].read_text(encoding="utf-8").partition("## The lessons by number")[2]
+    listed = re.findall(r"(\d+) \| \[[^]]+\]\((\w+\.ipynb)\)", index)
+    assert {int(n): name for n, name in listed} == {
+        n: path.name for n, path in enumerate(NOTEBOOKS) if n
+    }
