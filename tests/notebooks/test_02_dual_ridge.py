@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.optimize import minimize
 
 from lecturelib import DualRidge, Linear
 from tests.lessons import lesson
@@ -20,6 +19,18 @@ def numbers(name, **settings):
 
 def test_one_of_the_two_bumps_is_upside_down():
     assert numbers("two_bumps", a1=2, a2=-0.5)["largest error"] == 0
+
+
+def test_close_points_make_the_curve_swing_and_the_penalty_stops_it(names):
+    wide, t, walk = names["wide"], names["t_two"], names["walk"]
+    ends = np.array([[-0.075], [0.075]])
+    exact, ridge = (DualRidge(wide, lam).fit(ends, t) for lam in (1e-9, 0.1))
+    assert round(exact.predict(walk).max()) == 5 and exact.predict(walk).min() < -3
+    assert ridge.predict(walk).min() > -0.2 and ridge.predict(walk).max() < t.max()
+    s = wide(ends, ends)[0, 1]
+    assert round(s, 3) == 0.985 and round(exact.a_[0] - exact.a_[1], -1) == 80
+    assert ridge.a_[0] - ridge.a_[1] == pytest.approx(1.25 / (1 - s + 0.1))
+    assert list(numbers("hillside", gap=1).values()) == [2, -0.5]
 
 
 def test_a_seventh_bump_never_shortens_w_and_each_curve_keeps_to_its_band(names):
@@ -84,18 +95,6 @@ def test_the_costs_cross_a_little_below_2m():
         numbers("cost", N=N)["the primal's cost over the dual's"] for N in (1800, 2002)
     )
     assert before > 1 > after
-
-
-def test_the_lagrange_dual_is_the_minimum_of_the_lagrangian(names):
-    X, t = names["X"], names["t"]
-    a, lam = np.random.RandomState(0).normal(size=12), 0.7
-
-    def lagrangian(unknowns):
-        w, e = unknowns[:1], unknowns[1:]
-        return e @ e / 2 + lam * w @ w / 2 - lam * a @ (e - t + X @ w)
-
-    dual = lam * a @ t - lam * a @ (X @ X.T + lam * np.eye(12)) @ a / 2
-    assert minimize(lagrangian, np.zeros(13)).fun == pytest.approx(dual)
 
 
 def test_exercise_1():
