@@ -75,8 +75,35 @@ def test_the_series():
     assert features(3, 0.5, 10) @ features(3, 0.5, 10) == pytest.approx(0.6, abs=0.02)
     x = np.linspace(0, 6, 601)[:, None]
     assert np.all(np.diff(gaussian_features(x, 0.5, 20).argmax(axis=0)) > 0)
-    tenth = [gaussian_features(x[:101], gamma, 11)[:, 10].max() for gamma in (0.5, 0.1)]
-    assert tenth[1] < tenth[0] < 0.0004
+
+
+def test_late_features_peak_beyond_the_data_and_share_a_total_of_one():
+    x = np.linspace(0, 23, 2301)[:, None]
+    peaks = x[gaussian_features(x, 0.1, 100).argmax(axis=0), 0]
+    assert_allclose(peaks, np.sqrt(np.arange(100)) / np.sqrt(2 * 0.1), atol=0.01)
+    Phi = lesson("03").names["Phi_X"]
+    assert 0.005 < abs(Phi[:, 40]).max() < 0.006
+    assert_allclose((Phi**2).sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("dropped", [[], [12]])
+def test_the_charge_is_what_keeps_100_features_from_overfitting(seed, dropped):
+    names, rows = lesson("03").names, np.delete(np.arange(30), dropped)
+    X, on_grid, truth = names["X"][rows], names["Phi_grid"], names["truth"]
+    t = np.sin(0.7 * X[:, 0]) + np.random.RandomState(seed).normal(0, 0.15, 30)[rows]
+
+    def fit(M, lam):
+        Phi = names["Phi_X"][rows, :M]
+        w = np.linalg.solve(Phi.T @ Phi + lam * np.eye(M), Phi.T @ t)
+        return w, on_grid[:, :M] @ w
+
+    by_kernel = DualRidge(Gaussian(0.1), 0.1).fit(X, t).predict(names["grid"])
+    (w, y), (free_w, free_y) = fit(100, 0.1), fit(100, 1e-12)
+    assert abs(fit(32, 0.1)[1] - by_kernel).max() < 0.01 and abs(w[40:]).max() < 0.02
+    assert_allclose(y, by_kernel, atol=1e-9)
+    assert names["rms"](free_y - truth) > 2 * names["rms"](y - truth)
+    assert 1e4 < abs(free_w).max() < 1e5
 
 
 def test_there_is_a_place_for_b_exactly_when_no_eigenvalue_is_negative():
