@@ -129,10 +129,43 @@ def test_the_band_does_not_widen_when_the_data_go():
     assert half == pytest.approx(whole, abs=0.021)
 
 
-@pytest.mark.parametrize("now", [0, 2])
-def test_each_parabola_is_the_librarys_newton_step(its, now):
+@pytest.mark.parametrize("now, target, noise_var", [(0, 2, 4), (2, 3.1, 9.5)])
+def test_each_parabola_is_the_librarys_newton_step(now, target, noise_var):
     w, Sigma = laplace_step(np.ones((1, 1)), [1], [np.inf], [now])
-    assert its.stand_in(now) == pytest.approx((w[0], Sigma[0, 0]))
+    assert (w[0], Sigma[0, 0]) == pytest.approx((target, noise_var), abs=0.05)
+
+
+def test_laplaces_evidence_prunes_most_shuffles_as_the_true_one_does(its):
+    x, t, pruned = its.x_line[:40], its.t_line[:40], []
+    for seed in range(100):
+        column = np.random.RandomState(seed).permutation(x)
+        laplace = [np.subtract(*its.fit_and_charge(column, t, v)) for v in (0.002, 0.01, 1)]
+        true = [its.true_log_evidence(column, t, v) for v in (0.002, 0.01, 1)]
+        assert laplace == pytest.approx(true, abs=0.05)
+        pruned.append([np.argmax(laplace) == 0, np.argmax(true) == 0])
+    assert np.mean(pruned, axis=0) == pytest.approx([2 / 3, 2 / 3], abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_search_on_labels_does_as_well_as_the_librarys(its, seed):
+    rows, kernel = np.random.RandomState(seed).permutation(250)[:100], Gaussian(4)
+    X, t = its.X_train[rows], its.t_train[rows]
+    kept, mu = its.search_on_labels(kernel(X, X), t)
+    ours = np.mean(np.sign(with_bias(kernel(its.X_test, X[kept])) @ mu) == its.t_test)
+    theirs = RVClassifier(kernel).fit(X, t).score(its.X_test, its.t_test)
+    assert len(kept) <= 6 and ours == pytest.approx(theirs, abs=0.01)
+
+
+def test_the_regressions_gain_estimates_the_gain_in_laplaces_evidence(its):
+    x, t, v, w = its.x_line[:40], its.t_line[:40], 0.5, np.zeros(1)
+    for _ in range(20):
+        w, _ = laplace_step(x[:, None], t, [v], w)
+    y = w * x
+    B = expit(y) * expit(-y)
+    s, q = B @ x**2, (B * y + t * expit(-t * y)) @ x
+    best_v, gain = its.move(np.array([s]), np.array([q]), np.array([v]))
+    before, after = (np.subtract(*its.fit_and_charge(x, t, each)) for each in (v, best_v[0]))
+    assert gain[0] == pytest.approx(after - before, rel=0.5) and after > before
 
 
 @pytest.mark.parametrize("start", [0, 4, 30])
