@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from lecturelib.sbl import log_evidence, posterior, solve_sbl
+from lecturelib.sbl import fixed_point_update, log_evidence, posterior, solve_sbl
 from tests.lessons import lesson
 
 
@@ -25,7 +25,7 @@ def test_the_hands_cancel_a_beamwidth_away(its):
 
 
 def test_the_cost_and_its_slope(its):
-    Y, v, S = its.Y_pair, its.path[0], its.covariance(its.Y_pair)
+    Y, S, (v, heard, expected) = its.Y_pair, its.S_pair, its.path[1]
 
     def cost(v):
         return -log_evidence(its.A, Y, v, 0.1) / 20 - 10 * np.log(np.pi)
@@ -34,15 +34,51 @@ def test_the_cost_and_its_slope(its):
     formula = np.linalg.slogdet(Sigma_y)[1] + np.trace(np.linalg.solve(Sigma_y, S)).real
     assert cost(v) == pytest.approx(formula) and formula > np.linalg.slogdet(S)[1] + 10
     step = 1e-5 * (its.angles == 4)
-    slope = (its.expected - its.heard)[its.angles == 4]
+    slope = (expected - heard)[its.angles == 4]
     assert (cost(v + step) - cost(v - step)) / 2e-5 == pytest.approx(slope[0], rel=1e-5)
 
 
 def test_the_step_in_terms_of_the_posterior(its):
-    v, now = its.start, posterior(its.A, its.Y_pair, its.start, 0.1)
+    v = its.path[1][0]
+    now = posterior(its.A, its.Y_pair, v, 0.1)
     heard, expected = its.heard_and_expected(its.A, its.S_pair, v, 0.1)
     assert np.mean(abs(now.mean) ** 2, axis=1) == pytest.approx(v**2 * heard)
     assert 1 - now.var / v == pytest.approx(v * expected)
+    assert fixed_point_update(its.A, its.Y_pair, now)[0] == pytest.approx(its.path[2][0])
+
+
+def test_the_match_is_best_at_the_true_gap():
+    costs = [lesson("19").numbers("match", gap=gap)["cost"] for gap in (0, 4, 6, 8, 12)]
+    assert np.argmin(costs) == 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_short_corners_and_two_bumps_on_other_draws(its, seed):
+    S, one = (its.covariance(its.listen(at, seed=seed)) for at in ([0, 6], [3]))
+    assert abs(S[0, -1] / S[0, 1]) < 0.5 and abs(one[0, -1] / one[0, 1]) > 0.8
+    v, ratios = np.full(180, 0.01), []
+    for _ in range(61):
+        ratios.append(np.divide(*its.heard_and_expected(its.A, S, v, 0.1)))
+        v = v * ratios[-1]
+    assert list(ratios[3][np.isin(its.angles, [0, 3, 6])] > 1) == [True, False, True]
+    assert ratios[60][its.peaks(v, 2)] == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("noise_var", [0.1, 0.001])
+def test_mismatch_on_other_arrays_and_in_a_quieter_room(its, noise_var):
+    Y = np.array([its.listen([0, 6], noise_var=noise_var, seed=seed) for seed in range(20)])
+    faults = np.array([its.faults(20, seed) for seed in range(100, 120)])
+
+    def summary(S):
+        v = its.sbl(its.A, S)
+        found = np.sort(its.peaks(v, 2))
+        tops = [method(its.A, S).max(axis=1).mean() for method in (its.beamformer, its.mvdr)]
+        shift = abs(its.angles[found] - [0, 6]).mean()
+        far = v[:, abs(its.angles - 3) > 15].sum(axis=1).mean()
+        return np.array([*tops, shift + 0.01, far, its.noise_left(its.A, S, found).mean()])
+
+    beam, mvdr, *worse = summary(its.covariance(faults * Y)) / summary(its.covariance(Y))
+    assert beam > 0.8 and mvdr < 0.25 and min(worse) > 2
 
 
 def test_noise_alone_pulls_with_sigma_root_n_l(its):
@@ -197,6 +233,11 @@ def test_exercise_3(its, seed):
     assert 0.7 < too_few < 1.5 and 0.9 * right < too_many < right
 
 
-def test_exercise_4(its):
-    assert [its.found_with(10), its.found_with(30)] == pytest.approx([90, 50], abs=5)
-    assert its.found_with(30, noise_var=0.001) < 65
+@pytest.mark.parametrize("seed", [99, 1, 2])
+def test_exercise_4(its, seed):
+    faults = its.faults(30, seed)
+    turns = np.exp(1j * np.angle(its.covariance(faults * its.listen([0], seed=1))[:, :1]))
+    A, S = turns * its.A, its.covariance(faults * its.Y_pair)
+    found = np.sort(its.peaks(its.sbl(A, S), 2))
+    assert its.angles[found] == pytest.approx([0, 6], abs=1)
+    assert its.noise_left(A, S, found) == pytest.approx(0.1, abs=0.03)
