@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lecturelib import NotSeparableError, SVClassifier
+from lecturelib.datasets import blobs
 from tests.lessons import lesson
 
 
@@ -54,6 +55,32 @@ def test_the_descents_mean_weights_are_the_multipliers(data):
     weights = np.mean([t * (X @ w + b) < 1 for w, b in names["descend"](5000)[2000:]], axis=0)
     assert weights == pytest.approx(names["model"].a_, abs=0.03)
     assert [np.sum(weights == 1), np.sum(weights == 0)] == [5, 22]
+
+
+@pytest.mark.parametrize(("seed", "N", "C"), [(1222, 29, 1), (1, 30, 1), (2, 30, 0.3), (3, 30, 2)])
+def test_the_average_pull_is_the_multiplier_on_other_data(seed, N, C):
+    X, t = (values[:N] for values in blobs(30, noise=0.9, seed=seed))
+    w, b, pulled = np.zeros(2), 0.0, []
+    for step in range(10_000):
+        pulled.append(t * (X @ w + b) < 1)
+        slope_w, slope_b = lesson("06").names["hinge_gradient"](w, b, X, t, C)
+        w, b = w - slope_w / (60 + step), b - slope_b / (60 + step)
+    share = SVClassifier(C=C).fit(X, t).a_ / C
+    assert np.mean(pulled[5000:], axis=0) == pytest.approx(share, abs=0.03)
+
+
+def test_the_two_machines_part_when_the_stray_point_pulls_with_C():
+    for place in np.linspace(-0.4, 2.5, 30):
+        (hard, _), (soft, slack) = with_a_stray(place, np.inf), with_a_stray(place, 1)
+        assert soft.a_[-1] == pytest.approx(min(hard.a_[-1], 1), abs=1e-4)
+        assert (slack > 1e-4) == (hard.a_[-1] > 1)
+    assert with_a_stray(-0.8, np.inf)[0].a_[-1] > 100
+
+
+@pytest.mark.parametrize(("blue", "b"), [(3, 0), (4, 1)])
+def test_level_ground_rises_to_the_larger_class(blue, b):
+    data = np.arange(blue + 3.0)[:, None], np.repeat([1, -1], [blue, 3])
+    assert SVClassifier(C=1e-5).fit(*data).intercept_ == pytest.approx(b, abs=0.01)
 
 
 def test_the_errors_that_the_text_quotes():
