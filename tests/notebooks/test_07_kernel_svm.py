@@ -1,10 +1,11 @@
 """What the prose of lesson 7 says about settings that no cell shows."""
 
+import itertools
+
 import numpy as np
 import pytest
-from sklearn.model_selection import train_test_split
 
-from lecturelib import Gaussian, Linear, Polynomial, SVClassifier
+from lecturelib import Gaussian, Linear, Polynomial, Sigmoid, SVClassifier
 from lecturelib.datasets import moons
 from tests.lessons import lesson
 
@@ -89,12 +90,6 @@ def test_a_tiny_penalty_is_the_vote_only_for_equal_classes(seed):
     assert unequal.decision_function(X[t > 0]).max() == pytest.approx(1, abs=0.01)
 
 
-@pytest.mark.parametrize(("blue", "b"), [(3, 0), (4, 1)])
-def test_level_ground_rises_to_the_larger_class(blue, b):
-    data = np.arange(blue + 3.0)[:, None], np.repeat([1, -1], [blue, 3])
-    assert fit(1, 1e-3, data).intercept_ == pytest.approx(b, abs=0.01)
-
-
 def test_the_good_settings_form_a_diagonal_band():
     training, test, fits, X_test = named("training_errors", "test_errors", "fits", "X_test")
     assert training[-3:, -4:].max() == 0 and test[-3:, -4:].min() > 14
@@ -119,9 +114,13 @@ def test_a_wide_margin_is_no_evidence_if_any_labels_get_it():
 
 
 def test_the_offsets():
-    shown = lesson("07").numbers("four_kernels", c_cubic=0, c_sigmoid=0)
-    assert (shown["linear test error"], shown["cubic test error"]) == (14, 12)
-    assert shown["sigmoid test error"] == pytest.approx(40, abs=4)
+    clean, clean_test, error = named("clean", "clean_test", "error")
+    assert round(error(SVClassifier(Linear(), C=10).fit(*clean), *clean_test)) == 14
+    assert lesson("07").numbers("cubic", c=0)["test error"] == 12
+    shown = lesson("07").numbers("sigmoid", c=0)
+    assert shown["test error"] == pytest.approx(40, abs=4) and shown["double sum"] < 0
+    for c in np.linspace(-3, 1, 41):
+        assert np.linalg.eigvalsh(Sigmoid(c=c)(clean[0], clean[0])).min() < -1
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
@@ -166,22 +165,34 @@ def test_exercise_5():
     assert fit(1e-5, 1 / 2e-5).decision_function(X) == pytest.approx(line, abs=0.01)
 
 
-def test_standardising_wins_on_average_even_with_gamma_searched():
-    (cancer,) = named("cancer")
-    assert cancer.data.shape == (569, 30)
+@pytest.mark.parametrize("seed", [0, 1, 2, 3])
+def test_odd_or_even_needs_a_curve(seed):
+    pixels, odd, grid_search, error = named("pixels", "odd", "grid_search", "error")
+    parts = np.split(np.random.RandomState(seed).permutation(len(odd)), [500, 1000])
+    train, choose, final = [(pixels[rows], odd[rows]) for rows in parts]
+    gaussians = [Gaussian(gamma) for gamma in (0.003, 0.03, 0.3, 3)]
+    assert error(grid_search([Linear()], train, choose), *final) > 7
+    assert error(grid_search(gaussians, train, choose), *final) < 2.5
 
-    def fewest(U, U_test, t, t_test):
-        guess = 1 / U.var(axis=0).sum()
-        models = [fit(factor * guess, 1, (U, t)) for factor in (0.3, 1, 3, 10, 30, 100)]
-        return min(np.sum(model.predict(U_test) != t_test) for model in models)
 
-    raw, scaled = [], []
-    for seed in range(5):
-        U, V, *t = train_test_split(cancer.data, cancer.target, test_size=0.5, random_state=seed)
-        mean, deviation = U.mean(axis=0), U.std(axis=0)
-        raw.append(fewest(U, V, *t))
-        scaled.append(fewest((U - mean) / deviation, (V - mean) / deviation, *t))
-    assert np.mean(scaled) < 0.7 * np.mean(raw)
+def test_a_flat_boundary_can_tell_one_odd_shape_from_one_even_one():
+    digits, pixels, odd, parts, error = named("digits", "pixels", "odd", "parts", "error")
+    errors = []
+    for pair in itertools.product([1, 3, 5, 7, 9], [0, 2, 4, 6, 8]):
+        old, _, new = (rows[np.isin(digits.target[rows], pair)] for rows in parts)
+        errors.append(error(SVClassifier().fit(pixels[old], odd[old]), pixels[new], odd[new]))
+    assert np.mean(errors) < 1.5
+
+
+def test_the_nearest_support_vectors_are_mostly_the_same_digit():
+    digits, parts, final, curved = named("digits", "parts", "final", "curved")
+    nearest = np.argsort(-curved.kernel(final[0][:20], curved.support_vectors_))[:, :6]
+    found, new = digits.target[parts[0]][curved.support_][nearest], digits.target[parts[2][:20]]
+    assert new[1] == 1 and sorted(found[1]) == [1, 1, 1, 1, 1, 4]
+    assert np.mean(found == new[:, None]) > 0.7
+    shown = lesson("07").numbers("one_digit")
+    total = shown["these six"] + shown["the other bumps"] + shown["b"]
+    assert shown["y"] == pytest.approx(total, abs=0.02)
 
 
 @other_draws
