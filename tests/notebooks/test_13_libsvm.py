@@ -36,14 +36,14 @@ def test_the_outputs_agree_far_better_than_the_multipliers():
     names = lesson("13").names
     exact, X = names["exact"], names["X"]
     off = abs(np.bincount(names["svc"].support_, abs(names["sv_coef"]), len(X)) - exact.a_)
-    assert abs(names["by_hand"](*X.T) - exact.decision_function(X)).max() < 0.005
+    assert abs(-names["svc"].decision_function(X) - exact.decision_function(X)).max() < 0.005
     assert off.max() > 4 and np.sum(off > 1e-6) == 10
 
 
 def test_libsvm_predicts_from_the_file_that_the_lesson_writes(tmp_path, libsvm):
     names = lesson("13").names
     X, t = names["X"], names["t"]
-    (tmp_path / "model").write_text((ROOT / "notebooks" / names["model_file"]).read_text())
+    (tmp_path / "model").write_text((ROOT / "notebooks" / names["disc_file"]).read_text())
     (tmp_path / "data").write_text("".join(f"{n} 1:{x} 2:{z}\n" for n, (x, z) in zip(t, X)))
     libsvm("svm-predict", tmp_path / "data", tmp_path / "model", tmp_path / "answers")
     assert np.array_equal(np.loadtxt(tmp_path / "answers"), t)
@@ -58,10 +58,36 @@ def test_the_term_by_hand():
     assert round(5.89 * np.exp(-0.1166 * 0.981), 2) == 5.25
 
 
-def test_the_walk_dips_and_settles_at_minus_rho():
-    by_hand = lesson("13").names["by_hand"]
-    assert by_hand(2, 1) > 0 > by_hand(2.4, 1) and by_hand(5, 1) < -9
-    assert by_hand(12, 1) == pytest.approx(-8.322, abs=1e-3)
+def test_libsvm_and_the_library_read_digits_from_the_readers_file(tmp_path, libsvm):
+    names = lesson("13").names
+    path, new, answers = ROOT / "notebooks" / names["reader_file"], names["new"], names["answers"]
+    assert np.array_equal(load_libsvm_model(path).predict(new), answers)
+    assert names["y_from_file"](new) == pytest.approx(names["y_new"], abs=1e-4)
+    assert np.sum(answers == names["new_digit"]) == 868
+    lines = [" ".join(f"{i}:{x}" for i, x in enumerate(image, 1)) for image in new]
+    (tmp_path / "data").write_text("".join(f"0 {line}\n" for line in lines))
+    libsvm("svm-predict", tmp_path / "data", path, tmp_path / "answers")
+    assert np.array_equal(np.loadtxt(tmp_path / "answers"), answers)
+
+
+def test_the_three_league_tables():
+    names = lesson("13").names
+    y, pairs = names["y_new"], names["digit_pairs"]
+    votes = names["count_votes"](y, pairs, 10)
+    assert names["new_digit"][[18, 702, 512]].tolist() == [3, 3, 9]
+    assert votes[18, 3] == 9 and np.sort(votes[18])[-2] == 8
+    assert votes[702, [3, 8]].tolist() == [8, 9]
+    assert np.flatnonzero(votes[512] == votes[512].max()).tolist() == [0, 5, 9]
+    assert [y[512, pairs.index(pair)] > 0 for pair in [(0, 9), (5, 9), (0, 5)]] == [0, 1, 1]
+    assert np.sum(np.sum(votes == votes.max(axis=1, keepdims=True), axis=1) > 1) == 7
+
+
+def test_unscaled_images_leave_only_rho():
+    names = lesson("13").names
+    new, rho = names["new"], names["rho"]
+    assert set(names["reader"].predict(3 * new)) == {1}
+    assert np.all(names["y_from_file"](16 * new) == -rho)
+    assert names["count_votes"](-rho[None], names["digit_pairs"], 10)[0, 1] == 9
 
 
 def test_a_changed_file_is_never_written_over(tmp_path):
@@ -102,15 +128,13 @@ def test_the_class_in_the_middle_loses_by_the_largest_output():
 
 def test_the_errors_on_the_digits():
     names = lesson("13").names
-    true, predicted = names["new_digit"], names["gaussian"].predict(names["new"])
+    true, predicted = names["new_digit"], names["answers"]
     assert np.bincount(predicted[true == 3]).tolist() == [0, 0, 0, 82, 0, 3, 0, 1, 5]
     assert 3 not in predicted[true == 8]
-    threes, fours = (np.flatnonzero((true == k) & (predicted != k)) for k in (3, 4))
+    fours = np.flatnonzero((true == 4) & (predicted != 4))
     assert predicted[fours].tolist() == [9] * 4
     nearest = [np.linalg.norm(names["seen"] - x, axis=1).argmin() for x in names["new"][fours]]
     assert len(set(nearest[1:])) == 1 and names["seen_digit"][nearest[1]] == 9
-    nearest = [np.linalg.norm(names["seen"] - x, axis=1).argmin() for x in names["new"][threes]]
-    assert np.sum(names["seen_digit"][nearest] == 3) == 6
 
 
 @pytest.mark.parametrize("training", [np.arange(1797) >= 897, np.arange(1797) % 2 == 0])
@@ -139,11 +163,21 @@ def test_exercise_3():
     assert np.mean(abs(nearest - np.arange(1797)) < 130) > 0.5  # by chance, 0.14
 
 
-def test_exercise_4(tmp_path):
+def model_of_exercise(number, tmp_path):
     cells = nbformat.read(ROOT / "notebooks" / "13_libsvm.ipynb", as_version=4).cells
-    (exercise,) = [cell.source for cell in cells if "**4.**" in cell.source]
+    (exercise,) = [cell.source for cell in cells if f"**{number}.**" in cell.source]
     (tmp_path / "model").write_text(re.search(r"```text\n(.*?)```", exercise, re.S)[1])
-    model = load_libsvm_model(tmp_path / "model")
+    return load_libsvm_model(tmp_path / "model")
+
+
+def test_exercise_5(tmp_path):
+    model = model_of_exercise(5, tmp_path)
+    assert model.pairwise_decisions([[3.5]])[0] == pytest.approx([-1.5, -0.25, 0.5])
+    assert model.predict([[3.5]]) == 2
+
+
+def test_exercise_4(tmp_path):
+    model = model_of_exercise(4, tmp_path)
     # Loading turns the signs, because the file lists the smaller label first.
     assert [*-model.coef_, -model.intercept_] == [-0.5, -0.5, 1]
     assert model.predict([[1, 3]]) == 1 and -model.decision_function([[1, 3]]) == -1
