@@ -34,7 +34,7 @@ def test_the_whole_job(browser, tmp_path):
         form.get_by_label("year", exact=True).uncheck()
         expect(form).to_contain_text(f"<i>.csv: 344 rows, 6 feature(s). The target is '{TARGET}'")
 
-        assert browsing.run_all(page).count() == 4
+        assert browsing.run_all(page).count() == 5
         outputs = page.locator(".jp-OutputArea")
         for text in ("Chinstrap: 51 and 17", "svm: 35 of 35", "repeats 86 of 86"):
             expect(outputs.filter(has_text=text)).to_have_count(1)

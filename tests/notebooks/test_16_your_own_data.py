@@ -80,6 +80,33 @@ def test_the_noise_of_the_test_error():
     assert round(1 - names["tuned"].best_score_, 2) == 0.13
 
 
+def test_the_winner_is_flattered_in_the_search_alone():
+    shown = lesson("16").numbers("lucky_winner", unlocked=True)
+    assert list(shown.values()) == [0.1, 0.13]
+
+
+def test_neighbouring_settings_share_their_errors():
+    names = lesson("16").names
+    X, t = names["X_train"], names["t_train"]
+    models = [clone(names["scaled_svm"]).set_params(svc__C=C, svc__gamma=0.25) for C in (1, 10)]
+    one, other = (cross_val_predict(model, X, t) != t for model in models)
+    assert np.sum(one & other) > 0.8 * max(one.sum(), other.sum())
+
+
+@pytest.mark.parametrize("rows", [slice(None), slice(1, None)])
+def test_a_small_unit_of_red_drowns_the_other_colours(rows):
+    names = lesson("16").names
+    X, t = names["X_train"][rows], names["t_train"][rows]
+    recorded, bare = X.assign(red=1000 * X.red), names["scaled_svm"][-1]
+    fair = clone(bare).set_params(gamma=1 / recorded.var().sum())
+    drowned, alone, scaled = (
+        balanced_error(t, cross_val_predict(model, table, t))
+        for model, table in [(fair, recorded), (bare, X[["red"]]), (names["scaled_svm"], recorded)]
+    )
+    assert [drowned, scaled] == pytest.approx([0.22, 0.14], abs=0.01)
+    assert alone == pytest.approx(drowned, abs=0.005)
+
+
 def test_narrow_low_bumps_give_every_pixel_the_same_answer():
     names = lesson("16").names
     model = clone(names["scaled_svm"]).set_params(svc__C=0.01, svc__gamma=25)
