@@ -49,13 +49,55 @@ def test_what_wins_on_which_day(nb, seed):
         found = nb.estimates(*day, seed=seed).values()
         return np.array([np.median(abs(each - nb.truth)) for each in found])
 
-    line, gaussian, svm, mfp = medians(10, 100, 100)
-    assert mfp < 3 and gaussian / line == pytest.approx(1 / 3, abs=0.08)
-    assert svm == pytest.approx(np.median(abs(nb.bin_centre(nb.truth) - nb.truth)), abs=0.2)
-    assert medians(10, 103, 100)[3] > 2 * line
-    assert medians(10, 100, 102).min() > 70 and medians(10, 102, 102)[3] < 3
+    mfp, look_up, svm, svr = medians(10, 100, 100)
+    assert mfp < look_up < 4 < svm < svr
+    assert svm == pytest.approx(np.median(abs(nb.truth % 50 - 25)), abs=0.2)
+    assert medians(10, 103, 100)[0] > 5 * svr
+    assert medians(10, 100, 102).min() > 70 and medians(10, 102, 102)[0] < 3
     noisy = medians(0, 100, 100)
-    assert noisy[:2].min() > 200 and noisy[2:].max() < 15
+    assert noisy[3] > 200 and noisy[:3].max() < 15
+
+
+def test_a_weaker_pattern_alone_shrinks_the_regression(nb):
+    weak = clean(nb, nb.truth) / 2
+    weak[:, :16] += 1 / 32  # what 0 dB gives with endless snapshots, so nothing here is random
+    for found in (nb.svr.predict(weak), nb.estimates(0, 100, 100)["SVR"]):
+        assert np.polyfit(nb.truth, found, 1)[0] < 0.6 and abs(found.mean() - 2000) < 150
+    for found in (nb.svm.predict(weak), nb.run[nb.look_up(weak, nb.X)]):
+        assert abs(found - nb.truth).max() < 40
+
+
+def test_with_the_pump_the_svm_beats_the_look_up(nb):
+    shares = [each[nb.levels == 2][0] for each in nb.trials["with the pump"].values()]
+    assert shares == pytest.approx([80, 20, 5], abs=3)
+    loudness = np.random.RandomState(4).uniform(0, 3, 400)
+    X = covariance_features(nb.with_pump(nb.run, loudness, seed=4))
+    again = nb.pump_trial(X, SVClassifier(Linear(), C=1000).fit(X, nb.bins), [1, 2])
+    assert np.all(again["SVM"] < again["look-up"] / 2)
+
+
+def test_the_look_up_matches_the_pumps_loudness(nb):
+    X_test = covariance_features(nb.with_pump(nb.truth, 2, seed=2))
+    picked = nb.loud_and_soft[nb.look_up(X_test, nb.X_pump)]
+    assert np.median(abs(picked - 2)) < np.median(abs(nb.loud_and_soft - 2)) / 2
+    steady = covariance_features(nb.with_pump(nb.run, 2, seed=0))
+    assert np.mean(abs(nb.run[nb.look_up(X_test, steady)] - nb.truth) > 100) < 0.08
+
+
+def test_the_new_svm_discounts_the_pump(nb):
+    def pump_over_ship(svm):
+        plus, _ = np.triu_indices(40, 1)
+        ship = svm.pairwise_decisions(clean(nb, svm.classes_))[plus, np.arange(780)]
+        return np.mean(abs(svm.pairwise_decisions(covariance_features([nb.pump]))[0] / ship))
+
+    assert pump_over_ship(nb.svm_pump) < 0.7 * pump_over_ship(nb.svm)
+
+
+def test_the_match_is_the_bartlett_processor(nb):
+    P, V = nb.sea.record(2000, nb.array, snr=10), nb.sea.pressure(nb.ranges, nb.array)
+    V = V / np.linalg.norm(V, axis=1, keepdims=True)
+    bartlett = np.einsum("rl,lm,rm->r", V.conj(), nb.covariance(P[0]), V)
+    assert np.allclose(bartlett, nb.match(covariance_features(P), 100)[0])
 
 
 def test_wild_answers_are_those_whose_peak_is_past_the_last_candidate(nb):
@@ -63,34 +105,11 @@ def test_wild_answers_are_those_whose_peak_is_past_the_last_candidate(nb):
     assert wild.any() and np.all(nb.truth[wild] * 1.03**2 > 3000)
 
 
-def test_a_gaussian_classifier_gains_nothing(nb):
-    model = SVClassifier(Gaussian(1), C=10).fit(nb.X, nb.bin_centre(nb.run))
-    found = model.predict(covariance_features(nb.sea.record(nb.truth, nb.array, 10, seed=2)))
-    assert round(np.median(abs(found - nb.truth))) == 14
-
-
-def test_a_weaker_pattern_alone_shrinks_the_regressions(nb):
-    weak = clean(nb, nb.truth) / 2
-    weak[:, :16] += 1 / 32  # what 0 dB gives with endless snapshots, so nothing here is random
-    for name in ("linear SVR", "Gaussian SVR"):
-        for found in (nb.learners[name].predict(weak), nb.estimates(0, 100, 100)[name]):
-            assert np.polyfit(nb.truth, found, 1)[0] < 0.6 and abs(found.mean() - 2000) < 150
-    assert abs(nb.learners["linear SVM"].predict(weak) - nb.truth).max() < 40
-    pure_noise = np.r_[np.full(16, 1 / 16), np.zeros(240)]
-    assert nb.learners["linear SVR"].predict([pure_noise])[0] == pytest.approx(2000, abs=200)
-
-
 def test_noise_takes_a_recording_away_from_every_bump(nb):
-    assert nb.learners["Gaussian SVR"].intercept_ == pytest.approx(2000, abs=50)
+    assert nb.svr.intercept_ == pytest.approx(2000, abs=50)
     for snr, largest in [(10, 0.9), (0, 0.5)]:
         X = covariance_features(nb.sea.record(nb.truth, nb.array, snr, seed=2))
         assert np.median(Gaussian(3)(X, nb.X).max(axis=1)) == pytest.approx(largest, abs=0.03)
-
-
-def test_no_one_feature_follows_the_range_but_their_weighted_sum_does(nb):
-    X = clean(nb, nb.run)
-    assert abs(np.corrcoef(nb.run, X.T)[0, 1:]).max() < 0.6
-    assert np.corrcoef(nb.run, nb.learners["linear SVR"].predict(X))[0, 1] > 0.99
 
 
 def test_the_match_is_the_share_of_the_power_that_is_signal(nb):
@@ -137,7 +156,7 @@ def test_exercise_1():
 
 
 def test_exercise_3(nb):
-    assert round(nb.median_error(nb.X, nb.run)) == 3
+    assert nb.far_out(lambda P: P - (P @ nb.v.conj())[..., None] * nb.v) < 0.01
 
 
 def test_exercise_4(nb):
