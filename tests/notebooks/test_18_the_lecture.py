@@ -69,7 +69,13 @@ def test_margins():
     X, t = (lesson("18").names[name] for name in ("X_apart", "t_apart"))
     assert SVClassifier(C=np.inf).fit(X, t).margin_ == pytest.approx(margins[10], abs=0.002)
     assert [*shown("hard_margin").values()] == ["1.19 + 0.07", 1.26]
-    assert [shown("soft_margin", C=C)["support vectors"] for C in (100, 0.1, 0.01)] == [6, 16, 30]
+    assert [shown("soft_margin", C=C)["support vectors"] for C in (10, 0.1, 0.01)] == [5, 12, 26]
+
+
+def test_the_walls_own_push_lifts_the_bottom_highest():
+    bottoms = {a: shown("tilted", a=a)["height of the bottom"] for a in (0, 1.25, 1.5, 1.75, 3)}
+    assert max(bottoms, key=bottoms.get) == shown("wall", h=1.5)["push a"]
+    assert bottoms[1.5] == 1.5**2 / 2
 
 
 def test_either_setting_overfits():
@@ -84,11 +90,12 @@ def test_either_setting_overfits():
 
 def test_the_vote_on_the_digits():
     names = lesson("18").names
-    machine, cases = names["kernel_machine"], names["missed"][:8]
+    machine, cases = names["kernel_machine"], names["cases"]
     assert len(names["missed"]) == 104 and len(machine.support_) == 196
     y = [shown("voting", which=which)["total y"] for which in range(1, 9)]
     assert y == pytest.approx(machine.decision_function(names["images"][cases]), abs=0.006)
-    assert [*np.flatnonzero(np.sign(y) != names["parity"][cases]) + 1] == [6]
+    assert [*np.flatnonzero(np.sign(y) != names["parity"][cases]) + 1] == [3]
+    assert max(abs(y[3]), abs(y[7])) < 0.15
 
 
 @pytest.mark.parametrize("t, best", [(0.5, 0), (2, 3)])
@@ -107,6 +114,8 @@ def test_what_each_regression_keeps():
     assert np.count_nonzero(ridge.a_) == 94
     assert np.diff([now.log_evidence for now in climb]).min() > -1e-3
     assert abs(K @ (climb[-1].mean - climb[0].mean)).max() < 0.05 * np.ptp(t)
+    tiny, *others = np.sort(abs(climb[-1].mean[climb[-1].prior_var > 0]))
+    assert tiny < min(others) / 10
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -122,3 +131,5 @@ def test_the_three_regressions_predict_about_equally_well(seed):
     models = DualRidge(kernel, lam=0.3), SVRegressor(kernel, C=100, epsilon=20), RVRegressor(kernel)
     errors = [error(model) for model in models]
     assert max(errors) < 1.15 * min(errors)
+    if seed == 0:  # the last slide's table
+        assert np.round(errors).tolist() == [20, 20, 19]
