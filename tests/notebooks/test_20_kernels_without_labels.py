@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 from pytest import approx
+from sklearn.decomposition import KernelPCA
 from sklearn.svm import OneClassSVM
 
-from lecturelib import Gaussian, Linear, Polynomial
+from lecturelib import Gaussian, Linear
 from lecturelib.datasets import ring
 from tests.lessons import lesson
 
@@ -13,6 +14,11 @@ from tests.lessons import lesson
 @pytest.fixture
 def names():
     return lesson("20").names
+
+
+def one_class(kernel, X, nu):
+    names = lesson("20").names
+    return names["one_class_weights"](kernel(X, X), nu), names["svm_alarm"](kernel, X, nu)
 
 
 def test_centring_the_gram_matrix_centres_the_features(names):
@@ -48,7 +54,7 @@ def test_the_kernels_scores_classify_digits_better_once_there_are_enough(names, 
 
 
 def test_a_larger_nu_leaves_more_outside():
-    shown = [lesson("20").numbers("fence", gamma=1, nu=nu)["left outside"] for nu in (0.1, 0.8)]
+    shown = [lesson("20").numbers("fence", gamma=1, nu=nu)["under water"] for nu in (0.1, 0.8)]
     assert shown[1] > 5 * shown[0]
 
 
@@ -56,7 +62,7 @@ def test_a_larger_nu_leaves_more_outside():
 @pytest.mark.parametrize("nu", [0.01, 0.1, 0.8])
 def test_the_fence_is_scikit_learns_and_nu_lies_between_the_two_shares(names, gamma, nu):
     X, new = names["healthy"][1:], names["new_healthy"][:200]
-    a, y = names["one_class"](Gaussian(gamma), X, nu)
+    a, y = one_class(Gaussian(gamma), X, nu)
     assert np.mean(y(X) < -1e-5) <= nu <= np.mean(a > 1e-7) and a.sum() == approx(1)
     theirs = OneClassSVM(gamma=gamma, nu=nu, tol=1e-8).fit(X).decision_function(new)
     assert y(new) == approx(theirs / (nu * len(X)), abs=1e-4)
@@ -64,43 +70,55 @@ def test_the_fence_is_scikit_learns_and_nu_lies_between_the_two_shares(names, ga
 
 def test_the_weight_goes_to_the_edges_and_the_water_comes_up_to_them(names):
     X, beside_the_crowd = names["twelve"], np.array([[-2.9], [-0.7]])
-    a, y = names["one_class"](Gaussian(1), X, 0.05)
-    assert a == approx(names["best_weights"], abs=1e-4)
+    a, y = one_class(Gaussian(1), X, 0.05)
     assert list(X[a > 1e-7, 0]) == [-2.4, -1.2, 1.2, 2.4] and all(y(beside_the_crowd) < 0)
     level = Gaussian(1)(X, X).mean(axis=1).min()
     assert all(Gaussian(1)(beside_the_crowd, X).mean(axis=1) > level)
 
 
-def test_the_gap_between_the_curves_is_the_witness(names):
-    K, first = Gaussian(3)(names["sizes"], names["sizes"]), names["is_old"]
-    gap = K[:, first].mean(axis=1) - K[:, ~first].mean(axis=1)
-    assert gap[first].mean() > 0 > gap[~first].mean()
-    assert gap[first].mean() - gap[~first].mean() == approx(names["mmd_squared"](K, first))
-
-
 def test_at_nu_1_the_weights_are_equal(names):
-    assert names["one_class"](Gaussian(1), names["healthy"], 1)[0] == approx(1 / 200)
+    assert one_class(Gaussian(1), names["healthy"], 1)[0] == approx(1 / 200)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_false_alarms_climb_beyond_gamma_1(names, seed):
     X = names["pump"](200, seed)
-    fences = [names["one_class"](Gaussian(gamma), X, 0.1)[1] for gamma in (0.3, 1, 5, 30)]
+    fences = [one_class(Gaussian(gamma), X, 0.1)[1] for gamma in (0.3, 1, 5, 30)]
     loose, chosen, tight, tightest = (np.mean(y(names["new_healthy"]) < 0) for y in fences)
     assert chosen < loose + 0.03 and chosen < tight < tightest
     assert tightest == approx(0.4, abs=0.03 if seed == 0 else 0.08)
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_only_the_kernel_catches_most_faults_and_it_misses_some_under_the_hump(names, seed):
-    alarms = names["three_alarms"](names["pump"](200, seed)).values()
-    limits, ellipse, svm = (np.mean(y(names["faulty"]) < 0) for y in alarms)
-    assert max(limits, ellipse) < 0.5 and svm > 0.98
-    assert [np.mean(y(names["new_healthy"]) < 0) for y in alarms] == approx([0.12] * 3, abs=0.04)
-    quiet = names["pump"](2000, 98, extra_vibration=-0.8)
-    missed = quiet[list(alarms)[-1](quiet) >= 0]
-    assert len(missed) / len(quiet) == approx(1 / 6, abs=0.01 if seed == 0 else 0.1)
-    assert np.mean(abs(missed[:, 0]) < 1) > 0.6
+def test_the_three_alarms_on_other_readings(names, seed):
+    X, kernel, quiet = names["pump"](200, seed)[1:], Gaussian(1), names["quiet"]
+    K = kernel(X, X)
+    scores = names["kernel_pca"](names["centre_gram"](K), 8)
+    theirs = KernelPCA(8, kernel="rbf", gamma=1, eigen_solver="dense").fit_transform(X)
+    assert abs(scores) == approx(abs(theirs), abs=1e-6)
+    pca_alarm = names["pca_alarm"]
+    moved = names | {"healthy": X, "K_pump": K, "pump_scores": scores}
+    pca_alarm = type(pca_alarm)(pca_alarm.__code__, moved)
+
+    def rates(y):
+        false, *caught = names["percent_sounding"](y).values()
+        assert 7 < false < 19
+        return np.mean(caught)
+
+    a, svm = one_class(kernel, X, 0.1)
+    mean, narrow = (names["mean_alarm"](Gaussian(gamma), X) for gamma in (1, 10))
+    assert rates(mean) < 80 < 90 < rates(svm) < 98 < min(rates(pca_alarm(5)), rates(narrow))
+    assert rates(pca_alarm(0)) == rates(mean) and rates(pca_alarm(1)) < 90
+    assert np.mean(abs(quiet[svm(quiet) >= 0, 0]) < 1) > 0.6 and np.mean(a > 1e-7) < 0.16
+
+
+def test_five_directions_hold_about_nine_tenths_of_the_spread():
+    assert lesson("20").numbers("forgiving", count=5)["spread forgiven"] == approx(90, abs=4)
+
+
+def test_at_gamma_30_many_training_readings_stand_on_the_shore(names):
+    heights = one_class(Gaussian(30), names["healthy"], 0.1)[1](names["healthy"])
+    assert heights.min() > -1e-5 and np.mean(heights < 1e-5) > 0.3
 
 
 def test_the_test_sees_the_split_only_with_narrow_bumps():
@@ -125,37 +143,29 @@ def test_trying_many_gammas_finds_too_many_differences(names):
     assert np.mean(found) > 0.08
 
 
-def test_the_excess_of_one_source(names):
-    batches = [names["two_batches"](0, seed, n=10) for seed in range(1000)]
-    values = [names["mmd_squared"](Gaussian(1)(X, X), first) for X, first in batches]
-    assert np.mean(values) == approx(2 * (1 - 5**-0.5) / 10, rel=0.08)  # k averages 1/√5
-
-
 def test_exercise_1(names):
     scores = names["kernel_pca"](names["centre_gram"](np.array([[1, 0.3], [0.3, 1]])), 1)
     assert sorted(scores[:, 0]) == approx([-(0.35**0.5), 0.35**0.5])
 
 
-def test_exercise_2(names):
-    a, y = names["one_class"](Gaussian(1e4), np.arange(10.0)[:, None], 0.3)
+def test_exercise_2():
+    a, y = one_class(Gaussian(1e4), np.arange(10.0)[:, None], 0.3)
     assert a == approx(0.1) and y([[0.5], [3]]) == approx([-0.1, 0], abs=1e-9)
 
 
-def test_exercise_4(names):
-    X, first = names["sizes"], names["is_old"]
-    means, squares = (np.mean(X[first] ** p) - np.mean(X[~first] ** p) for p in (1, 2))
-    found = [names["mmd_squared"](k(X, X), first) for k in (Linear(), Polynomial(2))]
-    assert found == approx([means**2, 2 * means**2 + squares**2])
-    old, new = np.split(names["two_batches"](0.95, 0, n=100_000)[0], 2)
-    gaps = [abs(np.mean(old**p) - np.mean(new**p)) for p in (1, 2, 3, 4)]
-    assert max(gaps[:3]) < 0.05 and gaps[3] > 1
+@pytest.mark.parametrize(("nu", "sounds"), [(0.1, True), (0.01, False)])
+def test_exercise_4(names, nu, sounds):
+    X = np.vstack([[-2.5, 4], names["healthy"][1:]])
+    _, y = one_class(Gaussian(1), X, nu)
+    stray, far = y(np.array([X[0], [50, 50]]))
+    assert (stray < -1e-5) == sounds and -far == approx(0.2, abs=0.05)
 
 
 def test_exercise_3(names):
     assert names["alarm_rates"](100)[0] > 0.5
-    train, new, broken = (names[name] * [100, 1] for name in ("healthy", "new_healthy", "faulty"))
+    train, new, broken = (names[name] * [100, 1] for name in ("healthy", "new_healthy", "shaking"))
     spread = train.std(axis=0)
-    _, y = names["one_class"](Gaussian(1), train / spread, 0.1)
+    _, y = one_class(Gaussian(1), train / spread, 0.1)
     assert np.mean(y(new / spread) < 0) < 0.16 and np.mean(y(broken / spread) < 0) > 0.98
 
 
