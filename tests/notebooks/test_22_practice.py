@@ -10,6 +10,7 @@ import pytest
 from scipy.optimize import minimize, minimize_scalar
 
 from lecturelib import DualRidge, Gaussian, Polynomial, SVClassifier, SVRegressor, solve_sbl
+from lecturelib.qp import solve_dual
 from lecturelib.sbl import mean_and_covariance
 from lecturelib.svm import svm_dual
 from tests.lessons import lesson
@@ -31,14 +32,16 @@ def value(text):
 def sets_of(maker):
     """For each seed, the problem's numbers and the answers in its key."""
     names = lesson("22").names
-    problems = [names["Problem"](names[maker], seed) for seed in SEEDS]
-    assert len({problem.questions() for problem in problems}) > 60
-    for problem in problems:
-        assert problem.marks == 5 and not re.search(r"/\d{3}|\d{4}", problem.key())
-        yield (
-            SimpleNamespace(**problem.numbers),
-            [value(text) for text in re.findall(r"<b>(.*?)</b>", problem.key())],
-        )
+    ((make, question, key),) = [each for each in names["chosen"] if each[0].__name__ == maker]
+    drawn = [names["numbers_for"](make, seed) for seed in SEEDS]
+    assert len({names["question_html"](question, numbers) for numbers in drawn}) > 60
+    assert names["marks_of"](question) == 10
+    for numbers in drawn:
+        asked, worked = (names["paragraphs"](text, numbers) for text in (question, key))
+        assert [part[:3] for part in asked[1:]] == [part[:3] for part in worked]
+        text = " ".join(worked)
+        assert not re.search(r"/\d{3}|\d{4}", text)
+        yield SimpleNamespace(**numbers), [value(b) for b in re.findall(r"<b>(.*?)</b>", text)]
 
 
 def close(*expected):
@@ -46,31 +49,40 @@ def close(*expected):
 
 
 def test_a_feature_map():
-    for n, (features, k, terms, distance) in sets_of("feature_map"):
-        formula = re.sub(r"√(\d)", r"\1**0.5", features).replace("²", "**2")
+    for n, (features, distance, difference, w, b) in sets_of("feature_map"):
+        formula = features.replace("√2", "2**0.5").replace("²", "**2")
         formula = re.sub(r"(?<=[\d₁]) ?x", "*x", formula).replace("₁", "[0]").replace("₂", "[1]")
-        phi_x, phi_z = (np.array(eval(formula, {"x": point})) for point in (n.x, n.z))
-        kernel = Polynomial(2, n.c)([n.x], [n.z]).item()
-        assert [k, sum(terms), terms] == close(kernel, kernel, phi_x * phi_z)
-        assert distance == pytest.approx(np.sum((phi_x - phi_z) ** 2))
+        X = np.vstack([n.p, n.q, np.random.RandomState(0).normal(size=(6, 2))])
+        Phi = np.array([eval(formula, {"x": x}) for x in X])
+        assert Phi @ Phi.T == pytest.approx(Polynomial(2, n.c)(X, X))
+        assert [distance, difference] == close(np.sum((Phi[0] - Phi[1]) ** 2), Phi[0] - Phi[1])
+        y = Phi @ w + b
+        assert y == pytest.approx(n.r2 - np.sum((X - n.p) ** 2, axis=1)) and y[0] > 0 > y[1]
+        assert np.ptp(Polynomial(2, 0)(X[:2], X[:2])) == 0
 
 
 def test_a_dual_ridge_fit():
     for n, answers in sets_of("dual_ridge"):
         X, kernel = n.x[:, None], Polynomial(1, 1)
-        model = DualRidge(kernel, lam=n.lam).fit(X, n.t)
-        at_new, at_first = model.predict([[n.new], X[0]])
-        assert answers == close(*kernel(X, X), *model.a_, at_new, n.t[0] - at_first)
+        model, exact = (DualRidge(kernel, lam=lam).fit(X, n.t) for lam in (n.lam, 1e-9))
+        at_new, at_0, at_1 = model.predict([[n.new], [0], [1]])
+        errors, limit = n.t - model.predict(X), exact.predict([[n.new]])[0]
+        assert answers == close(*kernel(X, X), model.a_, at_new, [at_1 - at_0, at_0], errors, limit)
+        assert abs(exact.a_).max() > 0.5
 
 
 def test_the_kkt_conditions():
-    def solve(centre, n):
-        constraint = {"type": "ineq", "fun": lambda x: n.u @ x - n.d}
+    def solve(centre, n, kind="ineq", delta=0):
+        constraint = {"type": kind, "fun": lambda x: n.u @ x - n.d - delta}
         x = minimize(lambda x: np.sum((x - centre) ** 2) / 2, [0, 0], constraints=constraint).x
         return (x - centre) @ n.u / (n.u @ n.u), x
 
     for n, answers in sets_of("kkt_conditions"):
-        assert answers[4:] == close(*solve(n.p, n), *solve(n.q, n))
+        low, high = (np.sum((solve(n.p, n, delta=d)[1] - n.p) ** 2) / 2 for d in (-0.5, 0.5))
+        assert high == pytest.approx((n.short + 0.5) ** 2 / n.twice)
+        assert answers[4:] == close(
+            *solve(n.p, n), high - low, *solve(n.q, n, "eq"), *solve(n.q, n)
+        )
         assert np.abs([n.p, n.q]).max() < 6  # both are in the picture
 
 
@@ -78,15 +90,21 @@ def test_the_widest_margin_and_exercise_2():
     for n, answers in sets_of("widest_margin"):
         model, doubled = (SVClassifier(C=np.inf).fit(s * n.X, n.t) for s in (1, 2))
         ty = n.t * model.decision_function(n.X)
-        assert answers == close(model.coef_, model.intercept_, ty, model.margin_, model.a_)
+        assert answers[:5] == close(model.coef_, model.intercept_, ty, model.margin_, model.a_)
         distances = np.linalg.norm(n.X[n.t > 0, None] - n.X[n.t < 0], axis=2)
         assert distances.shape == (3, 3) and np.sum(distances < 2 * model.margin_ + 1e-6) == 1
         scaled = [2 * doubled.coef_, doubled.intercept_, 4 * doubled.a_]
         assert [answers[0], answers[1], answers[4]] == close(*scaled)
 
+        seven = np.vstack([n.X, n.middle]), np.append(n.t, 1)
+        hard, soft = (SVClassifier(C=C).fit(*seven) for C in (np.inf, n.C))
+        assert answers[5:] == close(hard.coef_, hard.intercept_, hard.a_[6], "unchanged", "changes")
+        assert [answers[4]] == close(SVClassifier(C=n.C).fit(n.X, n.t).a_)
+        assert soft.margin_ > 1.1 * hard.margin_
+
 
 def test_three_kinds_of_point():
-    for n, (slack, errors, *named, a) in sets_of("three_kinds"):
+    for n, (slack, errors, *named, a, primal, dual, least) in sets_of("three_kinds"):
         X = n.x[:, None]
         model = SVClassifier(C=n.C).fit(X, n.t)
         ty = n.t * model.decision_function(X)
@@ -94,11 +112,15 @@ def test_three_kinds_of_point():
         assert [slack, errors] == close(np.maximum(0, 1 - ty), np.sum(model.predict(X) != n.t))
         weights = dict(zip(named, [0, 0, n.C, n.C]))
         assert model.a_ == pytest.approx([weights.get(name, a) for name in "PQRSTU"], abs=1e-5)
+        assert [primal, dual] == close(n.w**2 / 2 + n.C * sum(slack), model.a_.sum() - n.w**2 / 2)
+        fits = [SVClassifier(C=C).fit(X, n.t) for C in (0.95 * least, 1.01 * least, n.larger)]
+        stays = [[n.w, n.b] == close(fit.coef_[0], fit.intercept_) for fit in fits]
+        assert stays == [False, True, True]
 
 
 def test_one_step_of_smo():
-    clipped = set()
-    for n, (r, up, down, step, after) in sets_of("smo_step"):
+    clipped, verdicts = set(), set()
+    for n, (r, up, down, step, after, new_r, verdict) in sets_of("smo_step"):
         dual = svm_dual(np.outer(n.x, n.x), n.t, n.C)
         i, j = "PQR".index(up), "PQR".index(down)
         direction = np.eye(3)[i] - np.eye(3)[j]
@@ -114,15 +136,24 @@ def test_one_step_of_smo():
         assert r[i] == r[n.beta < dual.upper].max() > r[n.beta > dual.lower].min() == r[j]
         assert step > 0 and len(set(r)) == 3
         clipped.add(step == room)
-    assert clipped == {True, False}
+        best = solve_dual(dual).beta
+        gap = n.t @ (best - after) - ((n.x @ best) ** 2 - (n.x @ after) ** 2) / 2
+        expected = "finished" if gap < 1e-6 else "not finished"
+        assert [new_r, verdict] == close(n.t - dual.K @ after, expected)
+        assert ("equal" in n.why) == (abs(new_r[i] - new_r[j]) < 1e-9)
+        verdicts.add(verdict)
+    assert clipped == {True, False} and len(verdicts) == 2
 
 
 def test_the_tube():
-    for n, (loss, beta, w, b) in sets_of("the_tube"):
-        X = n.x[:, None]
-        model, raised = (
+    for n, (loss, beta, w, b, edge, tilt, lift) in sets_of("the_tube"):
+        X, above = n.x[:, None], np.array(beta) == n.C
+        slipped, near, past = (
+            np.where(above, t, n.t) for t in (n.t + 10, edge + 0.05, edge - 0.05)
+        )
+        model, raised, lowered, too_low = (
             SVRegressor(Polynomial(1, 0), C=n.C, epsilon=n.epsilon).fit(X, t)
-            for t in (n.t, n.t + 10 * (np.array(beta) == n.C))
+            for t in (n.t, slipped, near, past)
         )
         expected = np.zeros(5)
         expected[model.support_] = model.dual_coef_
@@ -130,6 +161,9 @@ def test_the_tube():
             np.maximum(0, abs(n.t - model.predict(X)) - n.epsilon), expected
         )
         assert [w * n.x + b] * 2 == close(model.predict(X), raised.predict(X))
+        stays = [list(model.dual_coef_) == close(*fit.dual_coef_) for fit in (lowered, too_low)]
+        assert stays == [True, False]
+        assert [tilt, lift] == close(*(np.polyfit(n.x, slipped, 1) - np.polyfit(n.x, n.t, 1)))
 
 
 def test_a_posterior():
@@ -139,7 +173,11 @@ def test_a_posterior():
         (mu,), ((Sigma,),) = mean_and_covariance(Phi, n.t, np.array([n.v]), n.noise_var)
         best = solve_sbl(Phi, n.t, noise_var=n.noise_var, tol=1e-12).prior_var[0]
         variance, verdict = n.new**2 * Sigma + n.noise_var, "kept" if best > 1e-5 else "pruned"
-        assert answers == close(Sigma, mu, mu * n.new, variance, best, verdict)
+        plain, (*answers, limit) = np.linalg.lstsq(Phi, n.t, rcond=None)[0][0], answers
+        assert answers == close(Sigma, mu, plain, mu * n.new, variance, n.noise_var, best, verdict)
+        assert abs(mu) < abs(plain)
+        below, over = (solve_sbl(Phi, n.t, noise_var=s * limit, tol=1e-12) for s in (0.9, 1.1))
+        assert below.prior_var[0] > 1e-5 > over.prior_var[0]
         verdicts.add(verdict)
     assert verdicts == {"kept", "pruned"}
 
@@ -177,15 +215,16 @@ def test_the_exam_has_no_key_and_no_seed_and_replaces_nothing(tmp_path):
             names["write_exam"]("quiz", names["chosen"], seed=5)
     assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == [key]
     seed = int(re.search(r"Seed (\d+)", key)[1])
-    assert "Seed" not in exam and "40 marks" in exam
+    assert "Seed" not in exam and "80 marks" in exam
     assert "<b>" not in exam and exam.count("<img") == 4
-    for make in names["chosen"]:
-        problem = names["Problem"](make, seed)
-        assert problem.questions() in exam and problem.key() in key
+    for make, question, worked in names["chosen"]:
+        numbers = names["numbers_for"](make, seed)
+        assert names["question_html"](question, numbers) in exam
+        assert all(part in key for part in names["paragraphs"](worked, numbers))
 
 
 @pytest.mark.parametrize("seed", [-1, 1.5, "Monday", 2**32])
 def test_a_bad_seed_names_the_cure(seed):
     names = lesson("22").names
     with pytest.raises(ValueError, match="Use a whole number"):
-        names["Problem"](names["feature_map"], seed)
+        names["numbers_for"](names["feature_map"], seed)
