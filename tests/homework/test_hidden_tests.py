@@ -169,3 +169,30 @@ def test_a_broken_test_grades_nobody(tmp_path, monkeypatch):
     homework("collect", "one", download("in", {"ann.ipynb": blank}))
     assert "name 'y' is not defined" in homework("grade", "one", *PATIENT, fails=True)
     assert marks("homework", "one")["ann"]["status"] == "not graded"
+
+
+AUTOTEST_TEMPLATES = """python3:
+    dispatch: "type({{snippet}})"
+    normalize: "str({{snippet}})"
+    check: 'assert {{snippet}} == "{{value}}", "{{message}}"'
+    templates:
+        default:
+            - test: "{{snippet}}"
+              fail: "The value is wrong."
+"""
+
+
+def test_a_hidden_autotest_line_is_checked_and_stays_hidden(tmp_path):
+    hidden = "### BEGIN HIDDEN TESTS\n### AUTOTEST double(20211)\n### END HIDDEN TESTS"
+    start_course(root := tmp_path / "homework", "one")
+    download(root / "source/one", {"autotests.yml": AUTOTEST_TEMPLATES})
+    source = read("source", "one", root)
+    source.cells[2].source = hidden
+    nbformat.write(source, root / "source/one/one.ipynb")
+    blank = Handout(root, "one").notebook
+    assert "40422" not in nbformat.writes(blank)
+    answers = {"right": "def double(x): return 2 * x", "wrong": "def double(x): return x"}
+    inbox = {f"{who}.ipynb": filled(blank, {"double": code}) for who, code in answers.items()}
+    homework("collect", "one", download(tmp_path / "in", inbox), "--root", root)
+    homework("grade", "one", "--root", root, *PATIENT)
+    assert [scores(root, "one", who)["double_check"][0] for who in answers] == [2, 0]
