@@ -48,7 +48,7 @@ def your_turn(
     check = _make_check(name, reference, inputs, mistakes or {})
     fault = judge(function, check)
     if fault is None:
-        print(f"✓ Right: it agrees with the library on all {INPUTS} inputs.")
+        print(f"✓ Right on all {INPUTS} inputs.")
     elif fault.message == NOT_ATTEMPTED:
         print("○ Not tried yet. Replace the `raise` line with your code, and run this cell again.")
     else:
