@@ -34,20 +34,22 @@ def test_a_wider_tube_is_sparser_and_flatter(seed):
 @other_draws
 def test_a_coefficient_is_the_penalty_times_the_slope_of_the_loss(seed):
     X, t = sinc(40, noise=0.2, seed=seed)
-    model, beta = fit(X, t, 0.14), np.zeros(40)
+    model, beta = fit(X, t, 0.2), np.zeros(40)
     beta[model.support_], e = model.dual_coef_, t - model.predict(X)
-    on_edge = np.isclose(abs(e), 0.14, atol=1e-5)
-    assert np.all((beta == np.sign(e) * (abs(e) > 0.14))[~on_edge])
+    on_edge = np.isclose(abs(e), 0.2, atol=1e-5)
+    assert np.all((beta == np.sign(e) * (abs(e) > 0.2))[~on_edge])
     assert on_edge.any() and np.all(beta[on_edge] * e[on_edge] >= 0)
 
 
 @other_draws
 def test_a_large_penalty_brings_only_some_points_into_the_tube(seed):
     X, t = sinc(40, noise=0.2, seed=seed)
-    models = [SVRegressor(Gaussian(0.1), C, 0.14).fit(X, t) for C in (1, 100)]
-    before, after = (np.sum(abs(t - model.predict(X)) > 0.14 + 1e-5) for model in models)
+    models = [SVRegressor(Gaussian(0.1), C, 0.2).fit(X, t) for C in (1, 100)]
+    before, after = (np.sum(abs(t - model.predict(X)) > 0.2 + 1e-5) for model in models)
     assert before >= after > 0
-    assert seed != 4 or (before, after) == (13, 5)
+    assert seed != 4 or (before, after) == (6, 3)
+    was, now = (abs(t - model.predict(X)) > 0.2 + 1e-5 for model in models)
+    assert seed != 4 or np.sum(now & ~was) == 1
 
 
 @pytest.mark.parametrize("beta", [-1, 0, 1, 2])
@@ -68,9 +70,23 @@ def test_each_pull_gives_a_line_that_touches_the_cost_at_its_error(seed):
     assert beta * e - 0.2 * abs(beta) == pytest.approx(np.maximum(0, abs(e) - 0.2), abs=1e-5)
 
 
-def test_a_tube_wider_than_the_noise_is_sparse():
-    shown = lesson("09").numbers("crash", epsilon=30)
-    assert shown == {"support vectors": 24, "training error (g)": 23.3}
+def test_the_training_error_hardly_notices_a_wider_tube():
+    shown = [list(lesson("09").numbers("crash", epsilon=e).values()) for e in (20, 40)]
+    assert shown == [[48, 22.2], [13, 24.4]]
+
+
+def test_a_wide_tube_loses_the_dive_and_the_quiet_start():
+    X, t = motorcycle()
+    none, wide = (SVRegressor(Gaussian(0.02), 100, e).fit(X, t).predict(X) for e in (0, 40))
+    quiet = X[:, 0] < 14
+    assert 27 < wide.min() - none.min() < 30
+    assert abs(t[quiet]).max() < 6 and abs(wide[quiet]).max() > 18
+
+
+def test_a_tall_narrow_bump_reaches_the_outlier():
+    X, t = (lesson("09").names[name] for name in ("X_wild", "t_wild"))
+    modest, tall = (SVRegressor(Gaussian(2), C, 0.15).fit(X, t).predict(X)[22] for C in (0.3, 10))
+    assert modest < 0.5 and tall == pytest.approx(2 - 0.15, abs=1e-4)
 
 
 def test_with_no_tube_the_fit_is_robust_but_not_sparse():
@@ -125,15 +141,6 @@ def test_only_ridge_follows_the_outlier():
     assert len(set(svr)) == 1 and ridge[0] < ridge[1] < ridge[2]
 
 
-def test_gamma_lowers_the_training_error_most():
-    def error(**setting):
-        return lesson("09").numbers("crash", **setting)["training error (g)"]
-
-    assert (error(), error(gamma=10)) == (21.8, 17.0)
-    others = [error(C=C) for C in (10, 1e3, 1e4)] + [error(epsilon=e) for e in (0, 4, 20)]
-    assert min(others) > 21
-
-
 def test_the_default_penalty_cannot_reach_the_readings():
     X, t = motorcycle()
     default = SVRegressor(Gaussian(0.02))
@@ -146,12 +153,11 @@ def test_the_motorcycle_readings():
     assert (len(t), round(t.std())) == (133, 48)
 
 
-def test_exercise_2():
-    for X, t in [([[0], [2]], [1, 4]), ([[0], [2], [1]], [1, 4, 2.7])]:
-        model = SVRegressor(C=10, epsilon=0.5).fit(X, t)
-        assert [*model.dual_coef_, *model.coef_, model.intercept_] == pytest.approx(
-            [-0.5, 0.5, 1, 1.5]
-        )
+@pytest.mark.parametrize(("C", "pull", "bias"), [(10, 3, 2), (1, 1, 3)])
+def test_exercise_2(C, pull, bias):
+    model = SVRegressor(C=C, epsilon=1).fit([[0], [1]], [1, 6])
+    found = [*model.dual_coef_, *model.coef_, model.intercept_]
+    assert found == pytest.approx([-pull, pull, pull, bias])
 
 
 def test_exercise_3():
@@ -163,14 +169,9 @@ def test_exercise_3():
 
 def test_exercise_4():
     held_out = lesson("09").names["held_out"]
-    (error, kept), (wide_error, wide_kept) = held_out(10, 100, 0.02), held_out(30, 100, 0.02)
-    assert held_out(10, 100, 10)[0] > 35
-    assert wide_error < error + 2 and wide_kept < kept / 3
-
-
-def test_with_no_free_vector_the_bias_is_the_middle_of_its_range():
-    model = SVRegressor(C=10, epsilon=2).fit([[0], [2]], [1, 4])
-    assert len(model.support_) == 0 and model.intercept_ == pytest.approx(2.5)
+    unseen, training = np.array([held_out(20, 100, g) for g in (0.001, 0.02, 0.1, 1, 10)]).T
+    assert np.all((unseen[1:3] > 25) & (unseen[1:3] < 26)) and unseen[[0, 3]].min() > 29
+    assert training.argmin() == 4 and round(unseen[4]) == 38
 
 
 def test_exercise_5():
