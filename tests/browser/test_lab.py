@@ -53,12 +53,12 @@ def test_the_play_button_steps_through(browser, server):
     assert browsing.picture(panel) != first
 
     panel.get_by_role("button", name="play").click()  # from the beginning again
-    expect(panel.locator("output")).to_have_text("1")
+    expect(panel.locator("output")).to_have_text(re.compile(r"^[2-9]$"))
     assert panel.get_by_role("button", name="stop").is_visible()
     with browsing.new_frame(panel):
         panel.get_by_role("button", name="reset").click()
     page.wait_for_timeout(2000)  # over two steps
-    assert panel.locator("output").inner_text() == "4" and browsing.picture(panel) == first
+    assert panel.locator("output").inner_text() == "1" and browsing.picture(panel) == first
     page.close()
 
 

@@ -44,14 +44,18 @@ def test_the_perceptrons_line_grazes_a_point(names):
     assert SVClassifier(C=np.inf).fit(X, t).margin_ == pytest.approx(0.97, abs=0.005)
 
 
-def test_a_demand_widens_the_margin_quickly_and_then_hardly_at_all(names):
-    t, svm = names["t"], names["svm"]
-    counts = [names["fussy"](demand) for demand in (0, 2, 10, 20)]
-    none, small, large, largest = (names["margin"](a, a @ t) / svm.margin_ for a in counts)
-    assert none < 0.3 and 0.7 < small < 0.9 < large < largest < 1
-    assert (counts[0].sum(), counts[-1].sum()) == (16, 495)
-    assert abs(counts[-1] @ t) < 0.02 * 495  # the two classes push about equally
-    assert counts[-1][svm.support_].sum() > 2 / 3 * 495
+def test_a_demand_widens_the_margin_but_stalls_short_of_the_widest(names):
+    t, svm, counts = names["t"], names["svm"], names["counts"]
+    share = {demand: names["margin"](a, a @ t) / svm.margin_ for demand, a in counts.items()}
+    assert list(share.values()) == sorted(share.values())
+    assert share[0] < 0.3 and 0.97 < share[200] < share[1000] < 0.98
+    a = counts[1000]
+    assert a[svm.support_].sum() > 2 / 3 * a.sum() and a.min() > 0
+    assert set(np.argsort(a)[-4:]) <= set(svm.support_)
+
+
+def test_the_svms_margin_is_smaller_with_the_bias_in_the_length(names):
+    assert 0.9 < np.sqrt(2 / names["bound"]) / names["svm"].margin_ < 1
 
 
 def test_shuffling_moves_only_the_perceptron():
@@ -74,9 +78,11 @@ def test_it_does_on_other_sets_with_a_point_fewer(names):
 
 
 def test_the_kernel_decides_whether_xor_is_solved(names):
-    linear, *others = (numbers("exclusive_or", kernel=k) for k in names["kernels"].values())
-    assert "no boundary" in linear["SVM"] and linear["perceptron"] > 0
-    assert others == [{"perceptron": 0, "SVM": 0}] * 2
+    linear, *others = (
+        numbers("exclusive_or", kernel=kernel, step=60) for kernel in names["kernels"].values()
+    )
+    assert linear["corrections made"] == 60 and linear["mistakes now"] > 10
+    assert all(each["corrections made"] <= 6 and each["mistakes now"] == 0 for each in others)
 
 
 def test_the_path_is_trapped_between_the_line_and_the_curve(names):
