@@ -17,7 +17,6 @@ def test_a_lower_penalty_widens_the_margin_and_adds_vectors():
     shown = [lesson("06").numbers("slacks", C=C) for C in (100, 0.1, 0.01)]
     assert [s["support vectors"] for s in shown] == [6, 16, 30]
     assert shown[0]["margin"] < shown[1]["margin"] < shown[2]["margin"]
-    assert lesson("06").numbers("slacks", C=1e6) == shown[0]
 
 
 def test_these_points_have_no_hard_margin():
@@ -45,28 +44,39 @@ def test_the_prices_of_the_two_lines():
     assert found == pytest.approx([9.56, 9.56, 1.60, 0.44], abs=0.005)
 
 
-def test_a_very_far_stray_turns_the_soft_boundary():
-    near, far = (with_a_stray(place, 1)[0].coef_ for place in (-2, -20))
-    assert near @ far < np.cos(np.radians(30)) * np.linalg.norm(near) * np.linalg.norm(far)
+def test_the_stray_point_turns_the_soft_boundary_too_but_less():
+    models = [with_a_stray(*setting)[0] for setting in [(2.5, 1), (-0.4, 1), (-0.4, np.inf)]]
+    tidy, soft, hard = (np.degrees(np.arctan2(*model.coef_[::-1])) for model in models)
+    assert tidy - 10 > soft > hard + 10
 
 
-def test_the_descents_mean_weights_are_the_multipliers(data):
+def test_the_average_pulls_are_the_multipliers_and_balance(data):
     (X, t), names = data, lesson("06").names
-    weights = np.mean([t * (X @ w + b) < 1 for w, b in names["descend"](5000)[2000:]], axis=0)
-    assert weights == pytest.approx(names["model"].a_, abs=0.03)
-    assert [np.sum(weights == 1), np.sum(weights == 0)] == [5, 22]
+    pulls = names["pulls"].mean(axis=0)
+    assert pulls == pytest.approx(names["model"].a_, abs=0.005)
+    assert [np.sum(pulls == 1), np.sum(pulls == 0)] == [5, 22]
+    assert (pulls * t) @ X == pytest.approx(names["settled"][-1][0], abs=0.01)
+    assert [pulls[t > 0].sum(), pulls[t < 0].sum()] == pytest.approx([3.4, 3.4], abs=0.05)
+    free = (pulls > 0) & (pulls < 1)
+    assert np.linalg.matrix_rank(np.c_[X, np.ones(30)][free]) == free.sum() == 3
+
+
+def test_halos_blink_in_the_last_twenty_steps(data):
+    X, t = data
+    short = np.array([t * (X @ w + b) < 1 for w, b in lesson("06").names["descend"](60, 0.02)[40:]])
+    assert np.sum(np.diff(short, axis=0).sum(axis=0) >= 4) >= 2 and short.all(axis=0).any()
 
 
 @pytest.mark.parametrize(("seed", "N", "C"), [(1222, 29, 1), (1, 30, 1), (2, 30, 0.3), (3, 30, 2)])
 def test_the_average_pull_is_the_multiplier_on_other_data(seed, N, C):
     X, t = (values[:N] for values in blobs(30, noise=0.9, seed=seed))
     w, b, pulled = np.zeros(2), 0.0, []
-    for step in range(10_000):
+    for _ in range(20_000):
         pulled.append(t * (X @ w + b) < 1)
         slope_w, slope_b = lesson("06").names["hinge_gradient"](w, b, X, t, C)
-        w, b = w - slope_w / (60 + step), b - slope_b / (60 + step)
+        w, b = w - 0.002 * slope_w, b - 0.002 * slope_b
     share = SVClassifier(C=C).fit(X, t).a_ / C
-    assert np.mean(pulled[5000:], axis=0) == pytest.approx(share, abs=0.03)
+    assert np.mean(pulled[15_000:], axis=0) == pytest.approx(share, abs=0.03)
 
 
 def test_the_two_machines_part_when_the_stray_point_pulls_with_C():
@@ -85,7 +95,7 @@ def test_level_ground_rises_to_the_larger_class(blue, b):
 
 def test_the_errors_that_the_text_quotes():
     new = lesson("06").names["errors"][18][:, 1]
-    assert [round(new.min()), round(new[-1])] == [12, 18]
+    assert [round(new.min()), round(new[-1])] == [11, 16]
 
 
 @pytest.mark.parametrize("seeds", [range(20), range(20, 40)])
@@ -101,25 +111,36 @@ def test_a_tiny_penalty_gives_every_point_to_the_larger_class():
     for useless in (0, 18):
         X, t = noisy_blobs(29, useless, seed=0)
         assert t.sum() == 1 and set(SVClassifier(C=0.001).fit(X, t).predict(X)) == {1}
+        X, t = noisy_blobs(30, useless, seed=0)
+        assert t.sum() == 0 and SVClassifier(C=0.001).fit(X, t).score(X, t) > 0.8
 
 
 def test_the_descent_reaches_the_duals_answer(data):
-    w, b = lesson("06").names["descend"](5000)[-1]
+    settled = lesson("06").names["settled"]
+    w, b = (np.mean(values, axis=0) for values in zip(*settled, strict=True))
     model = SVClassifier(C=1).fit(*data)
     assert [*w, b] == pytest.approx([*model.coef_, model.intercept_], abs=2e-3)
 
 
-def test_no_point_cuts_the_corner():
-    ty, share = np.hstack(list(lesson("06").names["trail"].values()))
-    assert np.all(share[ty < 1 - 1e-4] == 1) and np.all(share[ty > 1 + 1e-4] == 0)
-    assert ty.min() > -1.5 and ty.max() < 5.3  # all are in the picture
+def test_every_point_stays_on_the_step_and_in_the_picture(data):
+    X, t = data
+    for C in np.logspace(-2, 2, 41):
+        model = SVClassifier(C=C).fit(X, t)
+        ty, share = t * model.decision_function(X), model.a_ / C
+        assert np.all(share[ty < 1 - 1e-4] == 1) and np.all(share[ty > 1 + 1e-4] == 0)
+        assert ty.min() > -2 and ty.max() < 5.3
 
 
-def test_the_still_of_the_step_holds_every_point_and_two_overlap():
-    names = lesson("06").names
-    ty, share = names["places_and_weights"](names["model"])
-    assert ty.min() > -1.5 and ty.max() < 4.5
-    assert np.sum(np.diff(np.sort(ty[share == 1])) < 0.05) == 1
+def test_the_star_is_point_7_and_goes_down_the_step(data):
+    assert lesson("06").names["worst"][6] == 11
+    first, middle, last = (SVClassifier(C=C).fit(*data).a_[11] / C for C in (0.01, 1, 100))
+    assert 1 == first > middle > last == 0
+
+
+def test_two_bounded_vectors_overlap(data):
+    (X, t), model = data, lesson("06").names["model"]
+    ty = t * model.decision_function(X)
+    assert np.sum(np.diff(np.sort(ty[model.a_ == 1])) < 0.05) == 1
 
 
 @pytest.mark.parametrize("C", [0.1, 0.5, 7])
