@@ -93,24 +93,25 @@ def test_neighbouring_settings_share_their_errors():
     assert np.sum(one & other) > 0.8 * max(one.sum(), other.sum())
 
 
-@pytest.mark.parametrize("rows", [slice(None), slice(1, None)])
-def test_a_small_unit_of_red_drowns_the_other_colours(rows):
+def test_the_gap_to_the_line_is_real_and_the_gap_to_a_neighbour_is_not():
     names = lesson("16").names
-    X, t = names["X_train"][rows], names["t_train"][rows]
-    recorded, bare = X.assign(red=1000 * X.red), names["scaled_svm"][-1]
-    fair = clone(bare).set_params(gamma=1 / recorded.var().sum())
-    drowned, alone, scaled = (
-        balanced_error(t, cross_val_predict(model, table, t))
-        for model, table in [(fair, recorded), (bare, X[["red"]]), (names["scaled_svm"], recorded)]
-    )
-    assert [drowned, scaled] == pytest.approx([0.22, 0.14], abs=0.01)
-    assert alone == pytest.approx(drowned, abs=0.005)
+    wide, narrow = names["flat"] - names["curved"], names["gap"]
+    assert 9 < wide.mean() / wide.std() < 10
+    assert [narrow.mean(), narrow.std()] == pytest.approx([0.007, 0.007], abs=0.0015)
+    assert [round(names[errors].std(), 3) for errors in ("curved", "flat")] == [0.014, 0.01]
 
 
-def test_narrow_low_bumps_give_every_pixel_the_same_answer():
+def test_a_cheaper_miss_raises_the_threshold():
+    chosen = [lesson("16").names["best_threshold"](cost) for cost in (8.5, 3, 2, 1)]
+    assert chosen == sorted(chosen) and chosen[::2] == [0, 0.8]
+
+
+@pytest.mark.parametrize("gamma", [0.0025, 0.025, 25])
+def test_a_score_of_a_half_gives_every_pixel_the_same_answer(gamma):
     names = lesson("16").names
-    model = clone(names["scaled_svm"]).set_params(svc__C=0.01, svc__gamma=25)
-    assert len(set(model.fit(names["X_train"], names["t_train"]).predict(names["X_test"]))) == 1
+    model = clone(names["scaled_svm"]).set_params(svc__C=0.01, svc__gamma=gamma)
+    X, t = names["X_train"][:800], names["t_train"][:800]
+    assert len(set(model.fit(X, t).predict(names["X_test"]))) == 1
 
 
 def test_the_area_is_the_chance_of_the_right_order():
@@ -174,24 +175,19 @@ def test_exercises_2_and_3():
     assert balanced_error(t, six) == pytest.approx(0.14, abs=0.007)
 
 
-def test_units_matter_without_the_scaler():
+def test_the_linear_svm_weights_useless_columns_and_the_forest_mostly_does_not():
     names = lesson("16").names
-    data, variances = names["data"], names["data"].unscaled.var().sort_values(ascending=False)
-    assert "body_mass" in variances.index[0] and variances.iloc[0] > 0.999 * variances.sum()
-    assert "flipper" in variances.index[1] and variances.iloc[1] > 0.8 * variances.iloc[1:].sum()
-    errors = [lesson("16").numbers("change_units", factor=f)["unscaled"] for f in (1, 0.001)]
-    assert np.round(errors, 2).tolist() == [0.31, 0.03] and round(data.standardised, 3) == 0.003
-    in_kilos = data.X_train.assign(body_mass_g=data.X_train.body_mass_g / 1000)
-    assert (
-        names["cv_error"](names["pipeline"](names["svm"](1, 1 / 7)), 3 * [in_kilos])
-        == data.standardised
-    )
+    X, t = (part[::2] for part in list(names["tables"].values())[-1])
+    weights = clone(names["scaled_line"]).set_params(svc__C=0.1).fit(X, t)[-1].coef_
+    assert abs(weights[:, 4:]).sum() > abs(weights[:, :4]).sum()
+    uses = names["RandomForestClassifier"](random_state=0).fit(X, t).feature_importances_
+    assert uses[:4].min() > 3 * uses[4:].max()
 
 
 def test_leakage_finds_a_pattern_in_noise():
     shown = [lesson("16").names["leak"](Figure().subplots(1, 2), 5000, seed) for seed in range(8)]
     leaky, honest = np.array([list(errors.values()) for errors in shown], dtype=float).T
-    assert leaky.max() < 0.2 and honest.mean() == pytest.approx(0.5, abs=0.03)
+    assert leaky[5] == 0.07 and leaky.max() < 0.2 and honest.mean() == pytest.approx(0.5, abs=0.03)
     assert honest.min() < 0.4 and honest.max() > 0.6
 
 
@@ -241,7 +237,9 @@ def test_from_upload_to_predictions_and_then_another_table(on_table):
     with pytest.raises(AttributeError, match="Run All"):
         names["save"](1, 1)
     for cell in TOOL[3:]:
-        only_defines = any(f"def {name}(" in cell.source for name in ("save", "draw_map", "forest"))
+        only_defines = any(
+            f"def {name}(" in cell.source for name in ("save", "svm", "draw_map", "forest")
+        )
         if "data." in cell.source and not only_defines:
             with pytest.raises(AttributeError, match="Run All"):
                 [panel.render() for panel in run_cell(cell, names)[1]] or names["last_saved"]()
