@@ -7,7 +7,6 @@ from sklearn.decomposition import KernelPCA
 from sklearn.svm import OneClassSVM
 
 from lecturelib import Gaussian, Linear
-from lecturelib.datasets import ring
 from tests.lessons import lesson
 
 
@@ -27,22 +26,30 @@ def test_centring_the_gram_matrix_centres_the_features(names):
     assert np.allclose(names["centre_gram"](X @ X.T), centred @ centred.T)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_only_a_middling_gamma_separates_the_core_from_the_ring(names, seed):
-    X, group = ring(120, noise=0.12, seed=seed)
-    X, core = (X * np.where(group > 0, 0.4, 1)[:, None])[seed:], group[seed:] > 0
+@pytest.mark.parametrize("seed", range(3))
+def test_very_wide_bumps_give_ordinary_pca_back(names, seed):
+    X = names["pump"](200, seed)[1:]
+    wide, straight = (
+        names["kernel_pca"](names["centre_gram"](kernel(X, X)), 2)
+        for kernel in (Gaussian(0.001), Linear())
+    )
+    assert abs(wide) / np.sqrt(0.002) == approx(abs(straight), abs=0.03)
 
-    def first_score(gamma):
-        return names["kernel_pca"](names["centre_gram"](Gaussian(gamma)(X, X)), 1)[:, 0]
 
-    def separates(y):
-        return y[core].min() > y[~core].max() or y[core].max() < y[~core].min()
+def test_one_direction_misses_the_fast_end_so_the_water_cannot_rise(names):
+    K, scores, fast = names["K_pump"], names["pump_scores"], names["healthy"][:, 0] > 1.5
+    before = np.diag(names["centre_gram"](K))
+    after = before - scores[:, 0] ** 2
+    assert after[fast] == approx(before[fast], rel=0.02) and after.mean() < 0.7 * before.mean()
+    assert np.quantile(after, 0.9) == approx(np.quantile(before, 0.9), rel=0.06)
 
-    assert [separates(first_score(gamma)) for gamma in (0.1, 2, 300)] == [False, True, False]
-    assert core[abs(first_score(300)).argmax()]
-    K = Gaussian(2)(X, X)
-    assert Gaussian(300)(X, X)[core][:, core].mean() < 0.1
-    assert K[core][:, core].mean() > 0.8 and K[core][:, ~core].mean() < 0.03
+
+def test_only_support_vectors_can_fail_when_left_out(names):
+    X, kernel = names["healthy"], Gaussian(10)
+    a, _ = one_class(kernel, X, 0.1)
+    for n in np.flatnonzero(a < 1e-7)[:5]:
+        _, y = one_class(kernel, np.delete(X, n, axis=0), 0.1)
+        assert y(X[[n]]) > 0
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -91,7 +98,7 @@ def test_false_alarms_climb_beyond_gamma_1(names, seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_three_alarms_on_other_readings(names, seed):
-    X, kernel, quiet = names["pump"](200, seed)[1:], Gaussian(1), names["quiet"]
+    X, kernel = names["pump"](200, seed)[1:], Gaussian(1)
     K = kernel(X, X)
     scores = names["kernel_pca"](names["centre_gram"](K), 8)
     theirs = KernelPCA(8, kernel="rbf", gamma=1, eigen_solver="dense").fit_transform(X)
@@ -105,15 +112,19 @@ def test_the_three_alarms_on_other_readings(names, seed):
         assert 7 < false < 19
         return np.mean(caught)
 
-    a, svm = one_class(kernel, X, 0.1)
+    a, svm = one_class(Gaussian(2), X, 0.1)
     mean, narrow = (names["mean_alarm"](Gaussian(gamma), X) for gamma in (1, 10))
-    assert rates(mean) < 80 < 90 < rates(svm) < 98 < min(rates(pca_alarm(5)), rates(narrow))
-    assert rates(pca_alarm(0)) == rates(mean) and rates(pca_alarm(1)) < 90
-    assert np.mean(abs(quiet[svm(quiet) >= 0, 0]) < 1) > 0.6 and np.mean(a > 1e-7) < 0.16
+    assert rates(mean) < 80 < 98 < min(rates(svm), rates(pca_alarm(5)), rates(narrow))
+    assert rates(pca_alarm(1)) < rates(pca_alarm(0)) == rates(mean)
+    assert np.mean(a > 1e-7) < 0.16
+    level = np.quantile(svm(names["held_back"]), 0.01)
+    false, *caught = names["percent_sounding"](lambda Z: svm(Z) - level).values()
+    assert false <= 2 and min(caught) > 90
 
 
-def test_five_directions_hold_about_nine_tenths_of_the_spread():
-    assert lesson("20").numbers("forgiving", count=5)["spread forgiven"] == approx(90, abs=4)
+def test_five_directions_stay_within_the_false_alarms_allowed_and_eight_do_not(names):
+    five, eight = (np.mean(names["pca_alarm"](n)(names["new_healthy"]) < 0) for n in (5, 8))
+    assert five < 0.15 < eight
 
 
 def test_at_gamma_30_many_training_readings_stand_on_the_shore(names):
