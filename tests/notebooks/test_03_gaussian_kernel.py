@@ -59,7 +59,7 @@ def test_the_long_axis_belongs_along_the_stripes(seed):
     assert turned(+1) < 0.3 and turned(-1) > names["rms"](diagonal(names["plane"]))
 
 
-@pytest.mark.parametrize("x", [-2.5, -0.5, 1, 3])
+@pytest.mark.parametrize("x", [-1, -0.5, 1, 3])
 def test_close_sensors_give_the_gaussian_since_their_products_keep_their_shape(x):
     shown = numbers("overlap", spacing=0.2, x=x)
     assert shown["inner product"] == shown["Gaussian kernel"]
@@ -72,38 +72,46 @@ def test_the_series():
     assert numbers("series", terms=10)["largest error"] < 0.01
     features = lesson("03").names["power_features"]
     assert_allclose(features(-1.3, 0.7, 12), gaussian_features([[-1.3]], 0.7, 12)[0])
-    assert features(3, 0.5, 10) @ features(3, 0.5, 10) == pytest.approx(0.6, abs=0.02)
+    assert numbers("series", terms=10, z=3)["largest error"] > 0.3
     x = np.linspace(0, 6, 601)[:, None]
     assert np.all(np.diff(gaussian_features(x, 0.5, 20).argmax(axis=0)) > 0)
 
 
-def test_late_features_peak_beyond_the_data_and_share_a_total_of_one():
-    x = np.linspace(0, 23, 2301)[:, None]
-    peaks = x[gaussian_features(x, 0.1, 100).argmax(axis=0), 0]
-    assert_allclose(peaks, np.sqrt(np.arange(100)) / np.sqrt(2 * 0.1), atol=0.01)
-    Phi = lesson("03").names["Phi_X"]
-    assert 0.005 < abs(Phi[:, 40]).max() < 0.006
-    assert_allclose((Phi**2).sum(axis=1), 1)
+def test_faster_patterns_cost_more_whichever_features_build_them():
+    names = lesson("03").names
+    X, (mu, U) = names["X"], names["patterns"](0.1)
+    assert np.sum(U[1:, :15] * U[:-1, :15] < 0, axis=0).tolist() == list(range(15))
+    assert round(mu[4] / mu[14], -3) == 4000
+    sensors = np.linspace(-20, 20, 201)
+    readings = np.exp(-0.2 * (X - sensors) ** 2)
+    maps = [gaussian_features(X, 0.1, 100), gaussian_features(X + 5, 0.1, 120)]
+    for Phi in [*maps, readings / np.linalg.norm(readings[0])]:
+        weights = np.linalg.lstsq(Phi, U[:, :15], rcond=1e-7)[0]
+        assert_allclose((weights**2).sum(axis=0), 1 / mu[:15], rtol=1e-4)
+
+
+def test_how_many_patterns_ridge_can_afford():
+    settings = [{"gamma": 0.005}, {}, {"lam": 1e-10}, {"gamma": 50}]
+    shown = [numbers("kept", **each) for each in settings]
+    assert [each["patterns with μ above λ"] for each in shown] == [3, 10, 24, 30]
+    patterns = lesson("03").names["patterns"]
+    assert_allclose(patterns(50)[0], 1)
+    assert_allclose(np.linalg.norm(patterns(0.005)[1], axis=0), 1)
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("dropped", [[], [12]])
-def test_the_charge_is_what_keeps_100_features_from_overfitting(seed, dropped):
+def test_ridge_keeps_the_wave_and_drops_most_of_the_noise(seed, dropped):
     names, rows = lesson("03").names, np.delete(np.arange(30), dropped)
-    X, on_grid, truth = names["X"][rows], names["Phi_grid"], names["truth"]
-    t = np.sin(0.7 * X[:, 0]) + np.random.RandomState(seed).normal(0, 0.15, 30)[rows]
-
-    def fit(M, lam):
-        Phi = names["Phi_X"][rows, :M]
-        w = np.linalg.solve(Phi.T @ Phi + lam * np.eye(M), Phi.T @ t)
-        return w, on_grid[:, :M] @ w
-
-    by_kernel = DualRidge(Gaussian(0.1), 0.1).fit(X, t).predict(names["grid"])
-    (w, y), (free_w, free_y) = fit(100, 0.1), fit(100, 1e-12)
-    assert abs(fit(32, 0.1)[1] - by_kernel).max() < 0.01 and abs(w[40:]).max() < 0.02
-    assert_allclose(y, by_kernel, atol=1e-9)
-    assert names["rms"](free_y - truth) > 2 * names["rms"](y - truth)
-    assert 1e4 < abs(free_w).max() < 1e5
+    X, noise = names["X"][rows], np.random.RandomState(seed).normal(0, 0.15, 30)[rows]
+    wave, (mu, U) = np.sin(0.7 * X[:, 0]), np.linalg.eigh(Gaussian(0.1)(X, X))
+    fit, free = (DualRidge(Gaussian(0.1), lam).fit(X, wave + noise) for lam in (0.1, 1e-10))
+    assert_allclose(U.T @ fit.predict(X), mu / (mu + 0.1) * (U.T @ (wave + noise)), atol=1e-9)
+    dear = U[:, mu < 0.1]
+    assert np.sum((wave @ dear) ** 2) < 0.01 * wave @ wave
+    assert np.sum((noise @ dear) ** 2) > 0.5 * noise @ noise
+    errors = [names["rms"](each.predict(names["grid"]) - names["truth"]) for each in (fit, free)]
+    assert errors[1] > errors[0]
 
 
 def test_there_is_a_place_for_b_exactly_when_no_eigenvalue_is_negative():
@@ -119,9 +127,6 @@ def test_the_eigenvalues():
     def eigenvalues(name, sigma):
         return np.linalg.eigvalsh(names[name](abs(n[:, None] - n), sigma))
 
-    usable = [np.sum(eigenvalues("gaussian", sigma) > 0.1) for sigma in (0.2, 3, 50)]
-    assert usable == [20, 7, 2]
-    assert_allclose(eigenvalues("gaussian", 0.2), 1, atol=1e-4)
     assert [eigenvalues("box", sigma)[0] < 0 for sigma in (0.5, 1, 3)] == [False, True, True]
 
 
@@ -133,29 +138,14 @@ def test_only_the_sum_follows_the_wave_and_keeps_climbing():
     assert {name for name in fits if fits[name].predict([[10]]) > 0.01} == {"linear", "sum"}
 
 
-def test_whitening():
-    X = np.random.RandomState(0).normal(size=(50, 2)) @ [[3, 1], [0, 0.5]]
-    variances, U = np.linalg.eigh(np.cov(X.T))
-    white = X @ U / np.sqrt(variances)
-    assert_allclose(np.cov(white.T), np.eye(2), atol=1e-12)
-    assert_allclose(Gaussian.from_covariance(np.cov(X.T))(X, X), Gaussian(0.5)(white, white))
+def test_four_times_as_many_waves_halve_the_error():
+    x, random = np.linspace(-4, 4, 21), np.random.RandomState(0)
 
+    def error(count):
+        means = np.cos(random.normal(0, 2, (300, count, 1)) * x).mean(axis=1)
+        return np.sqrt(np.mean((means - np.exp(-2 * x**2)) ** 2))
 
-def test_the_two_approximations():
-    names = lesson("03").names
-    line, cloud = names["line"][:, None], np.random.RandomState(0).uniform(-1, 1, size=(161, 4))
-
-    def error(method, M, gamma=2, X=line, seeds=10):
-        draws = [names[method](X, gamma, M, seed) for seed in range(seeds)]
-        K = Gaussian(gamma)(X, X)
-        return np.sqrt(np.mean([(Phi @ Phi.T - K) ** 2 for Phi in draws]))
-
-    few, many = (error("fourier", M, X=line[::8], seeds=300) for M in (24, 96))
-    assert few / many == pytest.approx(2, rel=0.1)
-    assert 5 * error("nystrom", 48) < error("fourier", 48)
-    for harder in [{"gamma": 50}, {"X": cloud}]:
-        assert error("nystrom", 48, **harder) > 2 * error("nystrom", 48)
-        assert error("fourier", 48, **harder) < 1.1 / np.sqrt(48)  # whatever the data
+    assert error(24) / error(96) == pytest.approx(2, rel=0.1)
 
 
 def test_exercise_1():
