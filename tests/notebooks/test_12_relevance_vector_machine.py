@@ -27,7 +27,7 @@ def test_only_svr_keeps_more_as_the_data_grow(its, N, seed):
 
 def test_each_gain_is_the_rise_in_the_log_evidence(its):
     evidences = [
-        log_marginal(with_bias(its.K), its.t, np.r_[100, v], 0.01) for v, *_ in its.history
+        log_marginal(with_bias(its.K), its.t, np.r_[1e4, v], 0.01) for v, *_ in its.history
     ]
     gains = [gain.max() for *_, gain in its.history]
     assert np.diff(evidences) == pytest.approx(gains[:-1], abs=1e-5)
@@ -125,14 +125,22 @@ def test_with_few_points_predict_widens_the_band(its):
 
 
 def test_the_band_does_not_widen_when_the_data_go():
-    whole, half = (lesson("12").numbers("error_bars", end=end)["σ(x) at x = 8"] for end in (10, 0))
-    assert half == pytest.approx(whole, abs=0.021)
+    whole, few = (lesson("12").numbers("error_bars", end=end)["σ(x) at x = 0"] for end in (10, -4))
+    assert few == pytest.approx(whole, abs=0.021)
 
 
-@pytest.mark.parametrize("now, target, noise_var", [(0, 2, 4), (2, 3.1, 9.5)])
+def test_the_band_misses_the_peak(its):
+    mean, std = RVRegressor(Gaussian(1)).fit(its.X[:30], its.t[:30]).predict([[0]], return_std=True)
+    assert (1 - mean) / std > 7
+
+
+@pytest.mark.parametrize("now, target, noise_var", [(0, 2, 4), (2, 3.1, 9.5), (-2, 6.4, 9.5)])
 def test_each_parabola_is_the_librarys_newton_step(now, target, noise_var):
     w, Sigma = laplace_step(np.ones((1, 1)), [1], [np.inf], [now])
     assert (w[0], Sigma[0, 0]) == pytest.approx((target, noise_var), abs=0.05)
+    shown = lesson("12").numbers("one_parabola", now=now)
+    assert (shown["target"], shown["variance"]) == (target, noise_var)
+    assert shown["pull"] == pytest.approx(expit(-now), abs=0.005)
 
 
 def test_laplaces_evidence_prunes_most_shuffles_as_the_true_one_does(its):
@@ -150,7 +158,7 @@ def test_laplaces_evidence_prunes_most_shuffles_as_the_true_one_does(its):
 def test_the_search_on_labels_does_as_well_as_the_librarys(its, seed):
     rows, kernel = np.random.RandomState(seed).permutation(250)[:100], Gaussian(4)
     X, t = its.X_train[rows], its.t_train[rows]
-    kept, mu = its.search_on_labels(kernel(X, X), t)
+    *_, (kept, mu) = its.search_on_labels(kernel(X, X), t)
     ours = np.mean(np.sign(with_bias(kernel(its.X_test, X[kept])) @ mu) == its.t_test)
     theirs = RVClassifier(kernel).fit(X, t).score(its.X_test, its.t_test)
     assert len(kept) <= 6 and ours == pytest.approx(theirs, abs=0.01)
@@ -206,14 +214,28 @@ def test_relevance_vectors_are_seldom_near_the_boundary(its):
     assert np.std(errors) == pytest.approx(0.01, abs=0.003)
 
 
-def test_the_gap_that_chance_would_give_in_the_middle_bins(its):
-    for low, high in [(0.1, 0.5), (0.5, 0.9)]:
-        p = its.p[(low < its.p) & (its.p <= high)]
-        assert round(np.sqrt(p @ (1 - p)) / len(p), 2) == 0.03
+def test_our_search_on_labels_ends_at_the_librarys_points_and_at_the_peak(its):
+    model = RVClassifier(Gaussian(4)).fit(its.X_some, its.t_some)
+    kept, mu = its.fits[-1]
+    assert np.array_equal(kept, model.relevance_) and expit(mu[0]) < 0.1
+    third, last = (lesson("12").numbers("our_classifier", step=n) for n in (3, 30))
+    assert third["our RVM's errors"] < 1.1 * last["our RVM's errors"]
+    x, t, v = its.x_line[:4, None], its.t_line[:4], np.array([9.0])
+    mu, _, _, B = its.peak(x, t, v, np.zeros(4))
+    assert laplace_step(x, t, v, mu)[0] == pytest.approx(mu, abs=1e-3)
+    assert B @ x**2 + 1 / v == pytest.approx(its.curvature(mu, x[:, 0], t, 9), rel=0.01)
 
 
-def test_pruning_stops_elsewhere_and_the_kernel_need_not_be_symmetric(its):
-    assert set(its.survivors) != set(its.rvm.relevance_)
+def test_the_short_cut_to_s_and_q(its):
+    out, Phi = its.K[:, its.v == 0], with_bias(its.K[:, its.v > 0])
+    mu, Sigma = mean_and_covariance(Phi, its.t, np.r_[1e4, its.v[its.v > 0]], 0.01)
+    s, q = (each[its.v == 0] for each in its.s_and_q(its.K, its.t, its.v))
+    short = np.diag(out.T @ out / 0.01 - out.T @ Phi @ Sigma @ Phi.T @ out / 0.01**2)
+    assert short == pytest.approx(s, abs=1e-4)
+    assert out.T @ (its.t - Phi @ mu) / 0.01 == pytest.approx(q, abs=1e-4)
+
+
+def test_the_kernel_need_not_be_symmetric(its):
     K = np.tanh(its.X - its.X.T + 0.3)
     kept, mu, _, _ = fit_rvm(K, its.t)
     assert np.std(with_bias(K[:, kept]) @ mu - sinc(noise=0)[1]) < 0.06
