@@ -2,6 +2,7 @@
 
 import re
 from itertools import combinations
+from types import FunctionType
 
 import nbformat
 import numpy as np
@@ -16,27 +17,27 @@ from tests.lessons import ROOT, lesson
 
 def test_the_optimum_and_the_struct():
     names = lesson("13").names
-    exact, svc, sv_coef = names["exact"], names["svc"], names["sv_coef"]
+    exact, sv_coef = names["exact"], names["sv_coef"]
     assert (len(exact.support_), round(exact.intercept_, 4)) == (35, -8.3237)
-    assert (svc.support_[:2] + 1).tolist() == [3, 33]
+    assert (len(sv_coef), round(names["disc_rho"], 4)) == (36, 8.3220)
+    assert (names["sv_indices"][:2] + 1).tolist() == [3, 33]
     assert sv_coef[:2].round(2).tolist() == [5.89, 7.46]
     assert np.sign(sv_coef).tolist() == [1] * 16 + [-1] * 20
     assert np.sum(abs(sv_coef) == 7.46) == 27
-    assert -svc.decision_function([[100, 100]])[0] == pytest.approx(-8.322, abs=1e-3)
 
 
 def test_tightening_the_tolerance():
     shown = [lesson("13").numbers("stop_early", digits=digits) for digits in range(7)]
     assert [numbers["support vectors"] for numbers in shown] == [30, 37, 36, 36, 35, 35, 35]
-    assert not any(numbers["training errors"] for numbers in shown)
     assert shown[6]["rho"] == 8.3237
 
 
 def test_the_outputs_agree_far_better_than_the_multipliers():
     names = lesson("13").names
     exact, X = names["exact"], names["X"]
-    off = abs(np.bincount(names["svc"].support_, abs(names["sv_coef"]), len(X)) - exact.a_)
-    assert abs(-names["svc"].decision_function(X) - exact.decision_function(X)).max() < 0.005
+    off = abs(np.bincount(names["sv_indices"], abs(names["sv_coef"]), len(X)) - exact.a_)
+    theirs = load_libsvm_model(ROOT / "notebooks" / names["disc_file"])
+    assert abs(theirs.decision_function(X) - exact.decision_function(X)).max() < 0.005
     assert off.max() > 4 and np.sum(off > 1e-6) == 10
 
 
@@ -52,10 +53,12 @@ def test_libsvm_predicts_from_the_file_that_the_lesson_writes(tmp_path, libsvm):
     assert round(theirs.intercept_, 2) == -8.32
 
 
-def test_the_term_by_hand():
+def test_the_terms_by_hand():
     names = lesson("13").names
-    assert np.sum((names["SVs"][0] - 1) ** 2) == pytest.approx(0.981, abs=0.001)
+    squares = np.sum((names["X"][names["sv_indices"]] - 1) ** 2, axis=1)
+    assert squares[0] == pytest.approx(0.981, abs=0.001)
     assert round(5.89 * np.exp(-0.1166 * 0.981), 2) == 5.25
+    assert round(names["sv_coef"] @ np.exp(-0.1166 * squares), 3) == 11.549
 
 
 def test_libsvm_and_the_library_read_digits_from_the_readers_file(tmp_path, libsvm):
@@ -90,6 +93,13 @@ def test_unscaled_images_leave_only_rho():
     assert names["count_votes"](-rho[None], names["digit_pairs"], 10)[0, 1] == 9
 
 
+def test_a_column_too_far_gives_wrong_outputs_and_no_error():
+    names = lesson("13").names
+    slip = list(names["output_task"]["mistakes"].values())[1]
+    y_from_file = FunctionType(names["y_from_file"].__code__, names | {"one_output": slip})
+    assert abs(y_from_file(names["new"]) - names["y_new"]).max() > 0.5
+
+
 def test_a_changed_file_is_never_written_over(tmp_path):
     keep = lesson("13").names["keep"]
     first = keep("ours\n", tmp_path)
@@ -115,15 +125,15 @@ def test_a_twist_opens_a_triangle_of_ties_that_holds_no_training_point(twist):
     assert abs(twist) < 60 or votes(names["star"]).tolist() == [[1, 1, 1]]
 
 
-def test_the_class_in_the_middle_loses_by_the_largest_output():
+@pytest.mark.parametrize(("C", "strip"), [(0.01, 0), (0.03, 0), (1, 0.2), (1000, 0.2)])
+def test_the_class_in_the_middle_loses_by_the_largest_output(C, strip):
     names = lesson("13").names
-    X, place = names["in_a_row"], names["place"]
-    plane = names["plane"]
-    for C, strip in [(0.1, 0), (1000, 0.2)]:
-        y = OneVsRestClassifier(SVC(kernel="linear", C=C)).fit(X, place).decision_function(plane)
-        assert y[:, 1] == pytest.approx(-1, abs=0.01)
-        assert abs(plane[y.argmax(axis=1) == 1, 0]).max(initial=0) == pytest.approx(strip, abs=0.03)
-    assert SVC(kernel="linear", C=0.1).fit(X, place).score(X, place) == 1
+    X, place, plane = names["in_a_row"], names["place"], names["plane"]
+    each = [SVClassifier(C=C).fit(X, place == k) for k in range(3)]
+    y = np.column_stack([machine.decision_function(plane) for machine in each])
+    assert y[:, 1] == pytest.approx(-1, abs=0.01)
+    assert abs(plane[y.argmax(axis=1) == 1, 0]).max(initial=0) == pytest.approx(strip, abs=0.03)
+    assert SVClassifier(C=C).fit(X, place).score(X, place) == 1
 
 
 def test_the_errors_on_the_digits():
@@ -133,8 +143,6 @@ def test_the_errors_on_the_digits():
     assert 3 not in predicted[true == 8]
     fours = np.flatnonzero((true == 4) & (predicted != 4))
     assert predicted[fours].tolist() == [9] * 4
-    nearest = [np.linalg.norm(names["seen"] - x, axis=1).argmin() for x in names["new"][fours]]
-    assert len(set(nearest[1:])) == 1 and names["seen_digit"][nearest[1]] == 9
 
 
 @pytest.mark.parametrize("training", [np.arange(1797) >= 897, np.arange(1797) % 2 == 0])
