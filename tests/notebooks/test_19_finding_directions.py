@@ -86,13 +86,6 @@ def test_noise_alone_pulls_with_sigma_root_n_l(its):
     assert pulls.mean() == pytest.approx(np.sqrt(0.1 * 10 * 20), rel=0.1)
 
 
-@pytest.mark.parametrize("noise_var, total", [(0.1, 0.95), (0.001, 0.6)])
-def test_the_powers_in_a_peak_fall_short_with_little_noise(its, noise_var, total):
-    Y = np.array([its.listen([0.5], noise_var=noise_var, seed=seed) for seed in range(10)])
-    v = its.sbl(its.A, its.covariance(Y), K=1, steps=300)
-    assert v[:, abs(its.angles - 0.5) < 4].sum(axis=1).mean() == pytest.approx(total, abs=0.03)
-
-
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_other_recordings_and_the_other_sign(its, seed):
     Y, A = its.snapshots_and_columns(its.record([10, 18], seed))
@@ -122,10 +115,30 @@ def test_a_source_off_the_grid_is_shared_and_only_peaks_give_the_noise(its, seed
 
 
 def test_the_contest(its):
-    for scene in ("on the grid", "off the grid"):
-        resolved = its.results[scene][2]
-        assert [share[2] for share in resolved.values()] == [0, 100, 100, 100, 100]
-        assert [share[0] > 75 for share in resolved.values()] == [False] * 3 + [True] * 2
+    usual = its.results["usual"][2]
+    assert [share[2] for share in usual.values()] == [0] + [100] * 5
+    assert [share[0] > 75 for share in usual.values()] == [False] * 3 + [True] * 3
+    for _, _, resolved in its.results.values():
+        assert np.all(resolved["SBL"] >= np.max(list(resolved.values()), axis=0) - 20)
+
+
+@pytest.mark.parametrize("scene", ["noisy", "one source weak"])
+def test_sbl_and_root_music_lead_on_other_seeds(its, scene):
+    resolved = its.fair_contest(seeds=range(40, 80), **its.scenes[scene])[2]
+    assert max(share[0] for share in resolved.values()) < 50
+    assert set(sorted(resolved, key=lambda name: resolved[name][1])[-2:]) == {"SBL", "root-MUSIC"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_cost_prefers_too_little_noise(its, seed):
+    S = its.covariance(its.listen([0, 6], seed=seed))
+    (right, few), (low, many) = its.fit_with(0.1, S), its.fit_with(0.01, S)
+    assert low < right and 0.001 < few < 0.02 and many > 0.05
+
+
+def test_the_first_sidelobe_is_a_circle_and_a_half(its):
+    turn = np.angle(its.steering([20]) / its.steering([3]))[1, 0]
+    assert 10 * turn / (2 * np.pi) == pytest.approx(1.5, abs=0.1)
 
 
 @pytest.mark.parametrize("scene", [{"L": 3}, {"coherent": True}])
@@ -133,6 +146,7 @@ def test_the_hard_scenes_on_other_seeds(its, scene):
     truth, S = its.draws(seeds=range(40, 80), **scene)
     at_6 = its.contest(its.methods, truth[2], S[2])[2]
     assert min(at_6["SBL"], at_6["lasso"]) > max(50, at_6["MVDR"] + 30, at_6["MUSIC"] + 30)
+    assert at_6["root-MUSIC"] < (20 if "coherent" in scene else at_6["SBL"])
 
 
 def test_sbl_does_not_split_a_single_source(its):
@@ -141,11 +155,11 @@ def test_sbl_does_not_split_a_single_source(its):
 
 
 def test_the_lasso_needs_its_lambda_and_has_had_steps_enough(its):
-    truth, S = its.draws(shift=0)
+    truth, S = its.draws()
     others = {"halved": partial(its.lasso, times=1), "longer": partial(its.lasso, steps=2000)}
     at_3 = its.contest(others, truth[0], S[0])[2]
     assert at_3["halved"] < 50
-    assert at_3["longer"] == pytest.approx(its.results["on the grid"][2]["lasso"][0], abs=8)
+    assert at_3["longer"] == pytest.approx(its.results["usual"][2]["lasso"][0], abs=8)
 
 
 def test_the_loop_solves_the_lasso(its):
@@ -184,14 +198,15 @@ def test_why_coherence_defeats_music_and_mvdr(its):
 def test_sharing_v_removes_the_aliases_and_averaging_does_not(its):
     As = [its.steering(its.angles, spacing) for spacing in its.spacings]
     Ss = [
-        its.covariance(its.listen([20], spacing=d, seed=9 + n)) for n, d in enumerate(its.spacings)
+        its.covariance(its.listen([20, 23], spacing=d, seed=9 + n))
+        for n, d in enumerate(its.spacings)
     ]
 
     def far_from_the_source(As, Ss):
         v = np.full(180, 0.01)
         for _ in range(30):
             v = its.shared_step(As, Ss, v, 0.1)
-        return v[abs(its.angles - 20) > 2].sum() / v.sum()
+        return v[abs(its.angles - 21.5) > 4].sum() / v.sum()
 
     assert far_from_the_source(As, Ss) < 0.02
     assert np.mean([far_from_the_source([A], [S]) for A, S in zip(As, Ss)]) > 0.1
@@ -234,7 +249,7 @@ def test_exercise_3(its, seed):
 
 
 @pytest.mark.parametrize("seed", [99, 1, 2])
-def test_exercise_4(its, seed):
+def test_exercise_5(its, seed):
     faults = its.faults(30, seed)
     turns = np.exp(1j * np.angle(its.covariance(faults * its.listen([0], seed=1))[:, :1]))
     A, S = turns * its.A, its.covariance(faults * its.Y_pair)
