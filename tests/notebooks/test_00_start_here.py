@@ -23,6 +23,23 @@ def test_the_kernel_wins_on_other_splits_and_fails_at_both_ends(seed):
     assert 370 < 600 - len(models[2].support_) < 430  # about 400 weights are zero
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_constant_makes_the_mistakes_at_a_large_gamma(seed):
+    images, parity = (lesson("00").names[name] for name in ("images", "parity"))
+    old, new = np.split(np.random.RandomState(seed).permutation(len(parity)), [600])
+    model = SVClassifier(Gaussian(2), C=10).fit(images[old], parity[old])
+    y = model.decision_function(images[new])
+    wrong = np.sign(y) != parity[new]
+    assert wrong.sum() > 100 and np.all(parity[new][wrong] == -1)
+    assert np.sum(np.sign(y - model.intercept_) != parity[new]) < 20
+
+
+def test_copying_the_closest_example_makes_11_mistakes():
+    images, parity, old, new = map(lesson("00").names.get, ("images", "parity", "old", "new"))
+    closest = old[Gaussian(0.2)(images[new], images[old]).argmax(axis=1)]
+    assert np.sum(parity[closest] != parity[new]) == 11
+
+
 def test_no_setting_rescues_the_machine_with_no_kernel():
     images, parity, old, new = map(lesson("00").names.get, ("images", "parity", "old", "new"))
     for C in (0.01, 0.1, 10, 100):
@@ -43,7 +60,7 @@ def test_the_first_slider_stops_before_the_mistakes_rise_again():
         lesson("00").numbers("resemblances", gamma=gamma)["test digits wrong"]
         for gamma in (gammas[0], 0.01, gammas[-1])
     ]
-    assert 130 >= wrong[0] > wrong[1] > wrong[2] == 13  # the wall has room for 130
+    assert 126 >= wrong[0] > wrong[1] > wrong[2] == 13  # the wall has room for 126
 
 
 def test_the_machine_with_no_kernel_gets_104_wrong():
@@ -64,7 +81,7 @@ def test_a_large_gamma_memorises():
 def test_the_map_lists_every_lesson_in_the_order_of_their_links_onward():
     texts = {path.name: path.read_text(encoding="utf-8") for path in NOTEBOOKS}
     start, talk = NOTEBOOKS[0].name, NOTEBOOKS[18].name
-    the_map = texts[start].partition("## The map")[2].partition("## Notation")[0]
+    the_map = texts[start].partition("## The map")[2].partition("You are ready")[0]
     order = [start, *re.findall(r"\((\w+\.ipynb)\)", the_map)]
     assert sorted(order) == sorted(texts)
     order.remove(talk)
@@ -72,9 +89,9 @@ def test_the_map_lists_every_lesson_in_the_order_of_their_links_onward():
     assert onward == [*order[1:], start]
 
 
-def test_the_index_gives_every_lesson_its_number():
-    index = NOTEBOOKS[0].read_text(encoding="utf-8").partition("## The lessons by number")[2]
-    listed = re.findall(r"(\d+) \| \[[^]]+\]\((\w+\.ipynb)\)", index)
-    assert {int(n): name for n, name in listed} == {
+def test_the_map_gives_every_lesson_its_number():
+    text = NOTEBOOKS[0].read_text(encoding="utf-8")
+    listed = re.findall(r"\| \[[^]]+\]\((\w+\.ipynb)\).*\| (\d\d) \|", text)
+    assert {int(n): name for name, n in listed} == {
         n: path.name for n, path in enumerate(NOTEBOOKS) if n
     }
