@@ -22,8 +22,8 @@ def fit(gamma, C, data=None):
 
 
 def held_out(model):
-    error, X_test, t_test = named("error", "X_test", "t_test")
-    return error(model, X_test, t_test)
+    error, X_valid, t_valid = named("error", "X_valid", "t_valid")
+    return error(model, X_valid, t_valid)
 
 
 def test_eight_bumps_carry_every_point_to_the_margin():
@@ -47,7 +47,7 @@ def test_a_point_on_the_rim_needs_a_bump_only_if_none_is_near():
 def test_the_errors_that_the_text_quotes():
     settings = [{}, {"gamma": 100}, {"C": 1e5}, {"gamma": 0.01}]
     shown = [lesson("07").numbers("gaussian_svm", **setting) for setting in settings]
-    errors = [(s["training error"], s["test error"]) for s in shown]
+    errors = [(s["training error"], s["validation error"]) for s in shown]
     assert errors == [(6, 10), (1, 19), (0, 17), (19, 18)]
     assert shown[1]["support vectors"] > 95
 
@@ -58,8 +58,20 @@ def test_tall_bumps_nearly_cancel():
     assert abs(model.decision_function(*named("X"))).max() < 0.01 * model.a_.max()
 
 
-def test_two_close_points_need_tall_bumps():
-    assert fit(1, 100, ([[-0.1], [0.1]], [-1, 1])).a_ == pytest.approx([25.5, 25.5], abs=0.05)
+def test_wide_bumps_need_height_to_draw_an_island():
+    three = [[-0.4], [0], [0.4]], [-1, 1, -1]
+    low, tall, wide = (fit(*setting, three) for setting in [(1, 1), (1, 100), (0.3, 1000)])
+    assert [list(model.predict(three[0])) for model in (tall, wide)] == [three[1]] * 2
+    assert low.predict([[0]]) == -1 and tall.intercept_ < low.intercept_
+    assert [round(model.a_[1]) for model in (tall, wide)] == [34, 313]
+
+
+def test_the_bias_colours_the_ground_between_narrow_bumps():
+    model, (X, t) = fit(100, 1), named("X", "t")
+    assert round(model.intercept_, 2) == -0.03 and model.predict([[0, 1.5]]) == -1
+    free = (model.a_ > 0) & (model.a_ < 1)
+    bumps = model.kernel(X[free], X) @ (model.a_ * t)
+    assert t[free] - bumps == pytest.approx(model.intercept_, abs=1e-3)
 
 
 @other_draws
@@ -72,30 +84,30 @@ def test_the_extremes_lose_to_the_middle(seed):
 def test_the_numbers_of_the_two_limits():
     assert lesson("07").numbers("tiny_C", N=101)["bias b"] == 0.86
     narrow = lesson("07").numbers("huge_gamma", gamma=1000)
-    assert narrow["without b"] > 99 and narrow["test error"] == 43
+    assert narrow["without b"] > 99 and narrow["validation error"] == 43
     model = fit(1000, 1)
     assert model.score(*named("X", "t")) == 1 and model.intercept_ > 0
 
 
 @other_draws
 def test_a_tiny_penalty_is_the_vote_only_for_equal_classes(seed):
-    (X, t), (X_test,) = moons(101, noise=0.3, seed=seed), named("X_test")
+    (X, t), (X_valid,) = moons(101, noise=0.3, seed=seed), named("X_valid")
     equal, unequal = fit(3, 0.01, (X[:100], t[:100])), fit(3, 0.01, (X, t))
-    vote = Gaussian(3)(X_test, X[:100]) @ t[:100]
+    vote = Gaussian(3)(X_valid, X[:100]) @ t[:100]
     assert t[:100].sum() == 0 and np.all(equal.a_ == 0.01)
-    assert equal.decision_function(X_test) == pytest.approx(0.01 * vote + equal.intercept_)
-    assert np.mean(equal.predict(X_test) == np.sign(vote)) > 0.9
-    assert np.all(unequal.predict(X_test) == 1)
+    assert equal.decision_function(X_valid) == pytest.approx(0.01 * vote + equal.intercept_)
+    assert np.mean(equal.predict(X_valid) == np.sign(vote)) > 0.9
+    assert np.all(unequal.predict(X_valid) == 1)
     assert unequal.a_[t > 0].sum() == pytest.approx(50 * 0.01)  # one bump fewer than points
     assert unequal.decision_function(X[t > 0]).max() == pytest.approx(1, abs=0.01)
 
 
 def test_the_good_settings_form_a_diagonal_band():
-    training, test, fits, X_test = named("training_errors", "test_errors", "fits", "X_test")
+    training, test, fits, X_valid = named("training_errors", "validation_errors", "fits", "X_valid")
     assert training[-3:, -4:].max() == 0 and test[-3:, -4:].min() > 14
     assert np.corrcoef(np.nonzero(test.round() <= 12))[0, 1] < -0.7
     for row, column in zip(*np.nonzero(test.round() == 50)):
-        assert np.mean(fits[row][column].predict(X_test) == 1) > 0.99
+        assert np.mean(fits[row][column].predict(X_valid) == 1) > 0.99
 
 
 def test_wider_bumps_must_be_taller_to_make_the_same_bend():
@@ -104,28 +116,33 @@ def test_wider_bumps_must_be_taller_to_make_the_same_bend():
     assert 25 * tallest[0] < 5 * tallest[1] < tallest[2]
 
 
-def test_a_wide_margin_is_no_evidence_if_any_labels_get_it():
-    fits, test_errors = named("fits", "test_errors")
-    margins = np.array([[model.margin_ for model in row] for row in fits])
-    assert np.all(margins.argmax(axis=1) == 0) and np.all(test_errors[:, 0].round() == 50)
+def test_a_point_with_no_bump_is_right_without_being_seen():
     X, t = named("X", "t")
-    for labels in (t, np.random.RandomState(0).permutation(t)):
-        assert fit(1e9, 2, (X, labels)).margin_ == pytest.approx(101**-0.5, rel=1e-3)
+    assert [len(fit(*s).support_) for s in [(1, 1), (100, 1), (1, 1e5)]] == [101 - 63, 101 - 3, 12]
+    for n in np.flatnonzero(fit(1, 1).a_ == 0):
+        assert fit(1, 1, (np.delete(X, n, axis=0), np.delete(t, n))).predict(X[[n]]) == t[n]
+
+
+def test_equal_classes_and_a_tiny_penalty_leave_the_bias_free():
+    X, t = (values[:100] for values in named("X", "t"))
+    model = fit(3, 0.01, (X, t))
+    bumps = model.decision_function(X) - model.intercept_
+    slack = [np.maximum(0, 1 - t * (bumps + b)).sum() for b in (0, -0.83, 0.83, -0.87, 0.87)]
+    assert slack[1:3] == pytest.approx([slack[0]] * 2) and min(slack[3:]) > slack[0] + 0.01
 
 
 def test_the_offsets():
-    clean, clean_test, error = named("clean", "clean_test", "error")
-    assert round(error(SVClassifier(Linear(), C=10).fit(*clean), *clean_test)) == 14
-    assert lesson("07").numbers("cubic", c=0)["test error"] == 12
-    shown = lesson("07").numbers("sigmoid", c=0)
-    assert shown["test error"] == pytest.approx(40, abs=4) and shown["double sum"] < 0
-    for c in np.linspace(-3, 1, 41):
-        assert np.linalg.eigvalsh(Sigmoid(c=c)(clean[0], clean[0])).min() < -1
+    clean, clean_valid, error = named("clean", "clean_valid", "error")
+    assert round(error(SVClassifier(Linear(), C=10).fit(*clean), *clean_valid)) == 14
+    assert lesson("07").numbers("cubic", c=0)["validation error"] == 12
+    with pytest.warns(UserWarning, match="positive semidefinite"):
+        sigmoid = SVClassifier(Sigmoid(c=0), C=10).fit(*clean)
+    assert error(sigmoid, *clean_valid) == pytest.approx(40, abs=4)
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_it_is_the_linear_terms_that_the_cubic_lacks(seed):
-    (error, unseen), cubic = named("error", "clean_test"), Polynomial(degree=3, c=0)
+    (error, unseen), cubic = named("error", "clean_valid"), Polynomial(degree=3, c=0)
     with_linear, with_squares = (
         error(SVClassifier(cubic + lower, C=10).fit(*moons(60, 0.15, seed)), *unseen)
         for lower in (Linear(), Polynomial(degree=2, c=0))
@@ -140,8 +157,9 @@ def test_exercise_1():
 
 
 def test_exercise_2():
-    (share_blue,) = named("share_blue")
-    assert [share_blue(C) for C in (1, 1000, 0.01)] == pytest.approx([0.93, 0.62, 0.5], abs=0.01)
+    (count_blue,) = named("count_blue")
+    blue, total = np.transpose([count_blue(C) for C in (1, 1000)])
+    assert blue / total == pytest.approx([0.93, 0.62], abs=0.01) and total[1] == 48
 
 
 def test_exercise_3():
@@ -185,20 +203,11 @@ def test_a_flat_boundary_can_tell_one_odd_shape_from_one_even_one():
 
 
 def test_the_nearest_support_vectors_are_mostly_the_same_digit():
-    digits, parts, final, curved = named("digits", "parts", "final", "curved")
+    digits, parts, final, curved = named("digits", "parts", "test", "curved")
     nearest = np.argsort(-curved.kernel(final[0][:20], curved.support_vectors_))[:, :6]
     found, new = digits.target[parts[0]][curved.support_][nearest], digits.target[parts[2][:20]]
     assert new[1] == 1 and sorted(found[1]) == [1, 1, 1, 1, 1, 4]
     assert np.mean(found == new[:, None]) > 0.7
     shown = lesson("07").numbers("one_digit")
-    total = shown["these six"] + shown["the other bumps"] + shown["b"]
+    total = shown["these six"] + shown[f"the other {len(curved.support_) - 6}"] + shown["b"]
     assert shown["y"] == pytest.approx(total, abs=0.02)
-
-
-@other_draws
-def test_the_hard_margin_chooses_gamma_only_without_overlap(seed):
-    (hard_margins,), gammas = named("hard_margins"), [2, 5, 10, 100, 1000]
-    margins, errors = hard_margins(0.1, seed, gammas)
-    assert margins.max() > 2 * 101**-0.5 and errors[margins.argmax()] < 1
-    margins, errors = hard_margins(0.3, seed, gammas)
-    assert margins.max() < 1.15 * 101**-0.5 and gammas[margins.argmax()] >= 100
