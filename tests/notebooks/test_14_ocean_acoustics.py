@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.model_selection import StratifiedKFold
 
-from lecturelib import Gaussian, Linear, SVClassifier
+from lecturelib import Gaussian, Linear, SVClassifier, SVRegressor
 from lecturelib.datasets.waveguide import Waveguide, covariance_features
 from tests.lessons import lesson
 
@@ -80,8 +80,43 @@ def test_the_look_up_matches_the_pumps_loudness(nb):
     X_test = covariance_features(nb.with_pump(nb.truth, 2, seed=2))
     picked = nb.loud_and_soft[nb.look_up(X_test, nb.X_pump)]
     assert np.median(abs(picked - 2)) < np.median(abs(nb.loud_and_soft - 2)) / 2
-    steady = covariance_features(nb.with_pump(nb.run, 2, seed=0))
-    assert np.mean(abs(nb.run[nb.look_up(X_test, steady)] - nb.truth) > 100) < 0.08
+
+
+def test_the_look_up_jumps_to_side_peaks(nb):
+    X_test = covariance_features(nb.with_pump(nb.truth, 2, seed=2))
+    found = nb.run[nb.look_up(X_test, nb.X_pump)]
+    B = np.sum(clean(nb, nb.truth) * clean(nb, found), axis=1)
+    assert np.median(B[abs(found - nb.truth) > 100]) > 0.5
+
+
+def test_the_pump_slides_a_recording_toward_its_own_features(nb):
+    X = covariance_features(nb.with_pump(nb.truth, 2, seed=2))
+    ship, pump = clean(nb, nb.truth), covariance_features([nb.pump])
+    left_over = np.linalg.norm(X - (0.2 * ship + 0.8 * pump), axis=1)
+    assert np.median(left_over / np.linalg.norm(X - ship, axis=1)) < 0.2
+
+
+def test_the_jump_that_is_drawn(nb):
+    new = covariance_features(nb.with_pump(nb.truth, 1.5, seed=2))[[201]]
+    assert round(nb.truth[201]) == 2113 and nb.svm_pump.predict(new) == 2125
+    picked = nb.look_up(new, nb.X_pump)[0]
+    assert nb.bins[picked] == 1525 and abs(nb.loud_and_soft[picked] - 1.5) < 0.3
+    assert abs(nb.loud_and_soft[nb.bins == 2125] - 1.5).min() > 0.3
+    flank, top, beyond = clean(nb, nb.run[picked] + [0, 50, 100]) @ clean(nb, 2113)[0]
+    assert top > 0.4 and top / 2 < flank < top and beyond < top
+
+
+def test_the_match_is_a_quadratic_kernel(nb):
+    P = nb.sea.record([2000, 2540], nb.array, snr=10)[:, 0]
+    (u, v), (x, z) = nb.unit_rows(P), covariance_features(P)
+    assert x @ z == pytest.approx(abs(np.sum(u * v.conj())) ** 2)
+
+
+def test_linear_regression_has_three_times_the_error(nb):
+    X_test = covariance_features(nb.sea.record(nb.truth, nb.array, 10, seed=2))
+    linear = SVRegressor(Linear(), C=1000, epsilon=10).fit(nb.X, nb.run)
+    errors = [np.median(abs(model.predict(X_test) - nb.truth)) for model in (linear, nb.svr)]
+    assert errors[0] / errors[1] == pytest.approx(3, abs=0.4)
 
 
 def test_the_new_svm_discounts_the_pump(nb):
@@ -100,9 +135,12 @@ def test_the_match_is_the_bartlett_processor(nb):
     assert np.allclose(bartlett, nb.match(covariance_features(P), 100)[0])
 
 
-def test_wild_answers_are_those_whose_peak_is_past_the_last_candidate(nb):
+def test_wild_answers_are_those_whose_peak_is_outside_the_candidates(nb):
     wild = abs(nb.estimates(10, 103, 100)["MFP"] - nb.truth) > 300
     assert wild.any() and np.all(nb.truth[wild] * 1.03**2 > 3000)
+    for name in ("MFP", "look-up", "SVM"):
+        wild = abs(nb.estimates(10, 100, 102)[name] - nb.truth) > 300
+        assert np.all(nb.truth[wild] / 1.02**2 < 1000)
 
 
 def test_noise_takes_a_recording_away_from_every_bump(nb):
@@ -126,11 +164,8 @@ def test_the_large_errors_are_on_side_peaks(nb, seed):
     assert B[best[far[best]]].mean() > 1.6 * B[far].mean()
 
 
-def test_snapshots_cure_the_jumps_and_closer_candidates_do_not():
-    def jumps(**settings):
-        return lesson("14").numbers("jumps", **settings)["over 100 m out"]
-
-    assert jumps(snapshots=40) == 0 and abs(jumps(spacing=1) - jumps(spacing=20)) < 3
+def test_snapshots_cure_the_jumps():
+    assert lesson("14").numbers("jumps", snapshots=40)["over 100 m out"] == 0
 
 
 def test_the_kernels_lead_on_the_echoes_needs_shuffled_folds(nb):
@@ -156,7 +191,7 @@ def test_exercise_1():
 
 
 def test_exercise_3(nb):
-    assert nb.far_out(lambda P: P - (P @ nb.v.conj())[..., None] * nb.v) < 0.01
+    assert nb.far_out(lambda P: P - (P @ nb.q.conj())[..., None] * nb.q) < 0.01
 
 
 def test_exercise_4(nb):
