@@ -19,17 +19,23 @@ def nb():
 
 
 def gain(before, after):
-    return np.mean(after[1] - before[1])
+    return np.mean(after["test"] - before["test"])
+
+
+def standard_errors(nb, before, after):
+    mean, error = nb.mean_and_error(before["test"], after["test"])
+    return mean / error
 
 
 def gap(trial):
-    return np.mean(trial[0] - trial[1])
+    return np.mean(trial["train"] - trial["test"])
 
 
 def test_the_stored_numbers_survive_rounding_errors(nb):
     runs = [(nb.start(*which), which[1], 20_000) for which in nb.NETWORKS.values()]
     runs.append((nb.start(250, (8, 8)), (8, 8), 30_000))
-    runs.append((nb.start_playing(250, 0, 0.01, (8, 8), 7), (8, 8), 3000))
+    runs.append((nb.start_playing(250, 0, 0, (8, 8), 7), (8, 8), 3000))
+    runs += [(nb.start_playing(50, 0, lam, (8, 8), 2), (8, 8), 20_000) for lam in (0.003, 0.03)]
     for (run, train, test), hidden, steps in runs:
         nudged = Training(*train, hidden, lam=run._lam)
         for W, _ in nudged._kept[0]:
@@ -53,10 +59,23 @@ def test_the_two_failures(nb):
 
 
 def test_more_data_helps_only_the_network_that_overfits(nb):
-    assert max(nb.A[1].mean(), nb.A_with_more[1].mean(), nb.B[1].mean()) < 70
-    assert nb.original[1].mean() == pytest.approx(90, abs=3) and gain(nb.A, nb.A_with_more) < 6
+    assert max(nb.A["test"].mean(), nb.A_with_more["test"].mean(), nb.B["test"].mean()) < 70
+    assert nb.original["test"].mean() == pytest.approx(90, abs=3) and gain(nb.A, nb.A_with_more) < 6
     assert gap(nb.B) > 25 and max(gap(nb.A), gap(nb.original)) < 9
-    assert np.ptp(nb.A[1]) > 14
+    assert standard_errors(nb, nb.B, nb.original) > 10
+    assert abs(standard_errors(nb, nb.A, nb.A_with_more)) < 2
+    assert nb.A["train"].mean() == pytest.approx(70, abs=2)
+    assert nb.A_with_more["train"].mean() < nb.A["train"].mean() < nb.original["train"].mean() - 20
+
+
+def test_the_original_stalls_and_recovers_but_more_steps_do_not_rescue_a(nb):
+    run, train, _ = nb.start(250, (8, 8))
+    assert run.after(7000).loss(*train) > 0.4 > 0.3 > run.after(11_000).loss(*train)
+    run, train, _ = nb.start(250, (4, 2))
+    losses = [run.after(steps).loss(*train) for steps in range(30_000, 60_001, 5000)]
+    assert losses == pytest.approx(7 * [0.3], abs=0.04)
+    X, t, *_ = nb.twenty_splits(250)
+    assert Training(X, t, (4, 2)).after(60_000).accuracy(X, t).mean() < 0.8
 
 
 def test_backpropagation_by_hand(nb):
@@ -69,9 +88,10 @@ def test_backpropagation_by_hand(nb):
 
 
 def test_only_fresh_noise_helps(nb):
-    assert gain(nb.B, nb.once) < 1 and max(nb.once[1] - nb.B[1]) > 2 and nb.once[0].mean() > 90
+    assert -2 < standard_errors(nb, nb.B, nb.once) < 0 and nb.once["train"].mean() > 90
+    assert standard_errors(nb, nb.B, nb.afresh) > 4
     assert gain(nb.B, nb.afresh) == pytest.approx(7, abs=2.5)
-    assert nb.afresh[1].mean() == pytest.approx(75, abs=2.5)
+    assert nb.afresh["test"].mean() == pytest.approx(75, abs=2.5)
     X, t = nb.spiral()
     outer = X[(t == 1) & (np.hypot(*X.T) > 2)]
     gaps = np.linalg.norm(outer[:, None] - X[t == -1], axis=2).min(axis=1)
@@ -79,28 +99,33 @@ def test_only_fresh_noise_helps(nb):
 
 
 def test_a_small_penalty_gains_little_and_a_large_one_underfits(nb):
-    assert gain(nb.B, nb.gentle) == pytest.approx(2, abs=1.5)
+    gentle, harsh = (nb.trial(50, hidden=(8, 8), lam=lam) for lam in (0.003, 0.03))
+    assert gain(nb.B, gentle) == pytest.approx(2, abs=1.5) and standard_errors(nb, nb.B, gentle) < 2
     assert max(gain(nb.B, nb.trial(50, (8, 8), lam=lam)) for lam in (0.001, 0.01)) < 3
-    assert gain(nb.B, nb.harsh) < -6 and gap(nb.harsh) < 0.6 * gap(nb.B)
-    assert nb.harsh[0].mean() < nb.B[0].mean() - 20
+    assert gain(nb.B, harsh) < -6 and gap(harsh) < 0.6 * gap(nb.B)
+    assert harsh["train"].mean() < nb.B["train"].mean() - 20
 
 
-def test_the_network_that_finds_the_spiral_has_the_larger_weights(nb):
-    def squares(run):
-        return sum(np.sum(W**2, axis=(-2, -1)) for W, _ in run.after(20_000).layers)
+def test_the_penalty_helps_with_seven_inputs(nb):
+    X, t, X_test, t_test = nb.twenty_splits(50)
+    X, X_test = (np.array([seven_features(run) for run in runs]) for runs in (X, X_test))
+    plain, penalised = (
+        nb.accuracies(Training(X, t, (8, 8), lam=lam).after(10_000), X, t, X_test, t_test)
+        for lam in (0, 0.03)
+    )
+    assert gain(plain, penalised) == pytest.approx(6, abs=1.5)
 
-    assert squares(nb.start(250, (8, 8))[0]) > squares(nb.start(50, (8, 8))[0])
-    many, few = (squares(Training(*nb.twenty_splits(N)[:2], (8, 8))) for N in (250, 50))
-    assert many.mean() > few.mean()
+
+def test_the_svm_leads_on_few_points(nb):
+    svm, (X, t, X_test, t_test) = nb.SVClassifier(nb.Gaussian(1), C=10), nb.split(50)
+    assert round(100 * svm.fit(X, t).score(X_test, t_test)) == 88
+    assert nb.svm_trial(svm, 50).mean() > nb.afresh["test"].mean() + 8
 
 
-def test_the_svm_leads_on_few_points_and_a_tuned_network_ties_on_many(nb):
-    few, many = (nb.svm_trial(nb.SVClassifier(nb.Gaussian(1), C=10), N).mean() for N in (50, 250))
-    assert round(few) == 87 and nb.baseline[50].mean() < 56
+def test_seven_inputs_find_the_spiral_in_a_few_thousand_steps(nb):
     X, t, X_test, t_test = nb.twenty_splits(250)
     X, X_test = (np.array([seven_features(run) for run in runs]) for runs in (X, X_test))
-    tuned = Training(X, t, (8, 8), lam=0.01).after(5000)
-    assert 100 * tuned.accuracy(X_test, t_test).mean() > many - 4
+    assert Training(X, t, (8, 8)).after(5000).accuracy(X_test, t_test).mean() > 0.93
 
 
 def test_exercise_1(nb):
@@ -113,4 +138,4 @@ def test_exercise_3(nb):
 
 
 def test_exercise_4(nb):
-    assert nb.fresh_trial(noise=1.5)[1].mean() == pytest.approx(55, abs=3)
+    assert nb.fresh_trial(noise=1.5)["test"].mean() == pytest.approx(55, abs=3)
