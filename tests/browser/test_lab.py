@@ -67,8 +67,8 @@ def test_a_lesson_from_opening_to_saving(browser, server, folder):
     assert_pictures_and_no_widgets(page)  # as stored: untrusted, and not yet run
 
     points = lesson("06").panels[1].controls["points"]
-    _, panel, _, other = browsing.run_all(page).all()
-    assert page.locator(".jp-RenderedImage img:visible").count() == 7  # those with no controls
+    _, panel, _, other, _ = browsing.run_all(page).all()
+    assert page.locator(".jp-RenderedImage img:visible").count() == 5  # those with no controls
     assert page.locator("mjx-merror").count() == 0
     first, other_first = browsing.picture(panel), browsing.picture(other)
     height = panel.bounding_box()["height"]

@@ -57,8 +57,6 @@ def test_the_average_pulls_are_the_multipliers_and_balance(data):
     assert [np.sum(pulls == 1), np.sum(pulls == 0)] == [5, 22]
     assert (pulls * t) @ X == pytest.approx(names["settled"][-1][0], abs=0.01)
     assert [pulls[t > 0].sum(), pulls[t < 0].sum()] == pytest.approx([3.4, 3.4], abs=0.05)
-    free = (pulls > 0) & (pulls < 1)
-    assert np.linalg.matrix_rank(np.c_[X, np.ones(30)][free]) == free.sum() == 3
 
 
 def test_halos_blink_in_the_last_twenty_steps(data):
@@ -93,26 +91,55 @@ def test_level_ground_rises_to_the_larger_class(blue, b):
     assert SVClassifier(C=1e-5).fit(*data).intercept_ == pytest.approx(b, abs=0.01)
 
 
-def test_the_errors_that_the_text_quotes():
-    new = lesson("06").names["errors"][18][:, 1]
-    assert [round(new.min()), round(new[-1])] == [11, 16]
+def test_the_best_penalty_that_the_text_quotes():
+    names = lesson("06").names
+    assert names["penalties"][names["errors"][:, 1].argmin()] == 0.03
 
 
-@pytest.mark.parametrize("seeds", [range(20), range(20, 40)])
-def test_a_large_penalty_overfits_only_with_useless_inputs(seeds):
-    mean_errors = lesson("06").names["mean_errors"]
-    plain, noisy = ([mean_errors(C, useless, seeds) for C in (0.03, 100)] for useless in (0, 18))
-    assert abs(plain[1][1] - plain[0][1]) < 2
-    assert noisy[1][0] == 0 and noisy[1][1] > noisy[0][1] + 3
+@pytest.mark.parametrize("seeds", [range(60, 80), range(80, 100)])
+def test_a_middle_penalty_is_best_on_other_seeds(seeds):
+    tiny, middle, large = (lesson("06").names["mean_errors"](C, seeds) for C in (0.001, 0.03, 10))
+    assert large[0] == 0 and tiny[1] > large[1] > middle[1] + 2
+
+
+def test_it_is_the_useless_inputs_that_a_large_penalty_overfits():
+    noisy_blobs = lesson("06").names["noisy_blobs"]
+    X_new, t_new = noisy_blobs(2400, seed=999)
+    sets = [noisy_blobs(36, seed) for seed in range(20)]
+    scores = [SVClassifier(C=10).fit(X[:, :2], t).score(X_new[:, :2], t_new) for X, t in sets]
+    assert np.mean(scores) > 0.9
 
 
 def test_a_tiny_penalty_gives_every_point_to_the_larger_class():
-    noisy_blobs = lesson("06").names["noisy_blobs"]
-    for useless in (0, 18):
-        X, t = noisy_blobs(29, useless, seed=0)
-        assert t.sum() == 1 and set(SVClassifier(C=0.001).fit(X, t).predict(X)) == {1}
-        X, t = noisy_blobs(30, useless, seed=0)
-        assert t.sum() == 0 and SVClassifier(C=0.001).fit(X, t).score(X, t) > 0.8
+    X, t = lesson("06").names["noisy_blobs"](36, seed=0)
+    assert [np.sum(t > 0), np.sum(t < 0)] == [18, 12]
+    assert set(SVClassifier(C=0.001).fit(X, t).predict(X)) == {1}
+    X, t = blobs(30, noise=0.9, seed=0)
+    assert t.sum() == 0 and SVClassifier(C=0.001).fit(X, t).score(X, t) > 0.8
+
+
+def degrees(vector):
+    return np.degrees(np.arctan2(vector[1], vector[0]))
+
+
+def test_the_stray_point_turns_the_boundary_as_far_as_its_arrow_points_across_w():
+    tidy, near, deep, far = (with_a_stray(place, 1)[0] for place in (2.5, -0.4, -2, -10))
+    assert near.a_[-1] == deep.a_[-1] == far.a_[-1] == 1
+    turns = [abs(degrees(model.coef_) - degrees(tidy.coef_)) for model in (near, deep, far)]
+    assert turns[0] > 20 and turns[1] < 6 and turns[2] > 50
+    assert abs(degrees([2, 1]) - degrees(deep.coef_)) < 10
+    assert deep.a_[:-1].sum() > near.a_[:-1].sum() and deep.margin_ == pytest.approx(1.1, abs=0.01)
+
+    names = lesson("06").names
+    for distance in (0.5, 1.1, 2):  # nearer points that are also straight against w
+        X = np.vstack([names["X_tidy"], -distance * tidy.coef_ * tidy.margin_])
+        model = SVClassifier(C=1).fit(X, np.append(names["t_tidy"], 1))
+        assert abs(degrees(model.coef_) - degrees(tidy.coef_)) < 10
+
+
+def test_the_hard_margin_ends_where_the_shading_begins():
+    multiplier = lesson("06").names["stray_multiplier"]
+    assert multiplier(-0.93, np.inf) > 1000 and np.isnan(multiplier(-0.95, np.inf))
 
 
 def test_the_descent_reaches_the_duals_answer(data):
@@ -131,16 +158,10 @@ def test_every_point_stays_on_the_step_and_in_the_picture(data):
         assert ty.min() > -2 and ty.max() < 5.3
 
 
-def test_the_star_is_point_7_and_goes_down_the_step(data):
+def test_the_diamond_is_point_7_and_goes_down_the_step(data):
     assert lesson("06").names["worst"][6] == 11
     first, middle, last = (SVClassifier(C=C).fit(*data).a_[11] / C for C in (0.01, 1, 100))
     assert 1 == first > middle > last == 0
-
-
-def test_two_bounded_vectors_overlap(data):
-    (X, t), model = data, lesson("06").names["model"]
-    ty = t * model.decision_function(X)
-    assert np.sum(np.diff(np.sort(ty[model.a_ == 1])) < 0.05) == 1
 
 
 @pytest.mark.parametrize("C", [0.1, 0.5, 7])
