@@ -23,7 +23,7 @@ def test_one_of_the_two_bumps_is_upside_down():
 
 def test_close_points_make_the_curve_swing_and_the_penalty_stops_it(names):
     wide, t, walk = names["wide"], names["t_two"], names["walk"]
-    ends = np.array([[-0.075], [0.075]])
+    ends = np.array([[0.425], [0.575]])
     exact, ridge = (DualRidge(wide, lam).fit(ends, t) for lam in (1e-9, 0.1))
     assert round(exact.predict(walk).max()) == 5 and exact.predict(walk).min() < -3
     assert ridge.predict(walk).min() > -0.2 and ridge.predict(walk).max() < t.max()
@@ -31,49 +31,53 @@ def test_close_points_make_the_curve_swing_and_the_penalty_stops_it(names):
     assert round(s, 3) == 0.985 and ridge.a_.round(1).tolist() == [6, -4.9]
     assert round(np.sqrt(ridge.a_ @ wide(ends, ends) @ ridge.a_), 1) == 1.4
     assert ridge.a_[0] - ridge.a_[1] == pytest.approx(1.25 / (1 - s + 0.1))
+    assert ridge.a_.sum() == pytest.approx(2.25 / (1 + s + 0.1))
+    assert 7 < (1 - s + 0.1) / (1 - s) < 8
     assert list(numbers("hillside", gap=1).values()) == [2, -0.5]
 
 
-def test_a_seventh_bump_never_shortens_w_and_each_curve_keeps_to_its_band(names):
-    k, grid, X, t = (names[name] for name in ["k", "grid", "X_six", "t_six"])
-    _, shortest = names["interpolate"](X, t)
-    lengths, distance = [], np.sqrt(np.maximum(0, 2 - 2 * k(grid, X)))
-    for star in np.arange(21) / 10:
-        a, length = names["interpolate"](names["X_seven"], np.append(t, star))
-        y = k(grid, names["X_seven"]) @ a
-        assert np.all(abs(y[:, None] - t) <= length * distance + 1e-6)
-        lengths.append(length)
-    assert [round(shortest, 2), round(lengths[0], 2)] == [1.53, 4.98]
-    assert np.argmin(lengths) == 10 and shortest <= min(lengths) < shortest + 0.01
-    halfway = k([[0.2]], [[0.4]]).item()
-    assert [round(halfway, 2), round(np.sqrt(2 - 2 * halfway), 1)] == [0.82, 0.6]
+def test_the_truth_and_the_interpolant_keep_to_the_narrow_band(names):
+    k, grid, source = names["k"], names["grid"], names["source"]
+    assert round(np.sqrt(2 - 2 * k([[-0.5]], [[0.5]]).item()), 1) == 1.4
+    for points in range(4, 25, 2):
+        X = np.linspace(-1, 1, points)[:, None]
+        model = DualRidge(k, 1e-9).fit(X, source(X))
+        assert model.a_ @ k(X, X) @ model.a_ < 1.5**2
+        reach = 1.5 * np.sqrt(np.maximum(0, 2 - 2 * k(grid, X)))
+        for y in model.predict(grid), source(grid):
+            assert np.all(abs(y[:, None] - source(X)) <= reach + 1e-4)
 
 
 def test_the_seventh_bump_adds_a_part_at_right_angles(names):
-    X, t, interpolate = names["X_seven"], names["t_six"], names["interpolate"]
-    six, _ = interpolate(names["X_six"], t)
-    seven, length = interpolate(X, np.append(t, 0))
-    K, w = names["k"](X, X), np.append(six, 0)
-    assert length**2 == pytest.approx(w @ K @ w + (seven - w) @ K @ (seven - w))
-    assert round(K[6] @ w, 2) == 0.98
-    assert abs(numbers("the_bound", star=0.98)["height of the seventh bump"]) < 0.1
+    X, t = names["X_seven"], names["source"](names["X_six"])
+    K = names["k"](X, X)
+    gentle = np.append(np.linalg.solve(K[:6, :6], t), 0)
+    swinging = np.linalg.solve(K, np.append(t, 0))
+    assert_allclose(K[:6] @ (swinging - gentle), 0, atol=1e-9)
+    assert 1.5**2 < swinging @ K @ swinging < 5**2
+
+
+def test_quick_wiggles_take_a_longer_w_than_slow_ones(names):
+    values, vectors = np.linalg.eigh(names["K"])  # meeting a pattern takes ‖w‖² = 1 / its value
+    zigzags = np.sum(np.diff(np.sign(vectors), axis=0) != 0, axis=0)
+    assert zigzags.tolist() == list(range(11, -1, -1)) and values[-1] > 1000 * values[0]
 
 
 def test_the_error_against_the_truth_falls_and_then_rises(names):
     shown = [numbers("fitting", lam=lam) for lam in (100, 3, 0.3, 1e-3, 1e-7)]
     training, true = ([s[name] for s in shown] for name in ["training error", "against the truth"])
     assert training == sorted(training, reverse=True) and training[-1] < 0.001
-    assert np.argmin(true) == 2 and [round(true[2], 2), round(true[4], 2)] == [0.14, 0.29]
+    assert np.argmin(true) == 2 and [round(true[2], 2), round(true[4], 2)] == [0.15, 0.29]
     K, t = names["K"], names["t"]
     good, wild = (np.linalg.solve(K + lam * np.eye(12), t) for lam in (0.3, 1e-7))
-    assert round(np.sqrt(good @ K @ good), 1) == 1.5 and 45 < np.sqrt(wild @ K @ wild) < 55
+    assert round(np.sqrt(good @ K @ good), 1) == 1.4 and round(np.sqrt(wild @ K @ wild)) == 45
 
 
 def test_overfitting_comes_from_the_noise_and_on_other_draws_too(names):
     clean, K_grid = np.sin(np.pi * names["X"][:, 0]), names["k"](names["grid"], names["X"])
 
     def error(t, lam):
-        return names["rms"](names["ridge"](names["K"], t, lam, K_grid) - names["truth"])
+        return names["rms"](K_grid @ names["ridge"](names["K"], t, lam) - names["truth"])
 
     draws = [clean + np.random.RandomState(seed).normal(0, 0.25, 12) for seed in range(40)]
     means = [np.mean([error(t, lam) for t in draws]) for lam in (0.3, 1e-7)]
@@ -104,7 +108,7 @@ def test_exercise_1():
 def test_exercise_2(names):
     pressures = 1000 + names["t"]
     curve = names["pressure_curve"](pressures - pressures.mean()) + pressures.mean()
-    assert round(names["rms"](curve - 1000 - names["truth"]), 2) == 0.14
+    assert round(names["rms"](curve - 1000 - names["truth"]), 2) == 0.15
 
 
 def test_exercise_3(names):
@@ -125,5 +129,3 @@ def test_exercise_5(names):
     for mu, u in zip(values, vectors.T):
         fitted = DualRidge(names["k"], 0.5).fit(X, u).predict(X)
         assert_allclose(fitted, mu / (mu + 0.5) * u, atol=1e-12)
-    zigzags = np.sum(np.diff(np.sign(vectors), axis=0) != 0, axis=0)
-    assert zigzags.tolist() == list(range(11, -1, -1))
