@@ -1,5 +1,7 @@
 """What the prose of lesson 10 says about settings that no cell shows."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 
@@ -44,18 +46,37 @@ def test_the_perceptrons_line_grazes_a_point(names):
     assert SVClassifier(C=np.inf).fit(X, t).margin_ == pytest.approx(0.97, abs=0.005)
 
 
-def test_a_demand_widens_the_margin_but_stalls_short_of_the_widest(names):
+def test_only_the_support_vectors_hold_the_line(names):
+    X, t = names["X_six"], names["t_six"]
+    svm = SVClassifier(C=np.inf).fit(X, t)
+    alone = SVClassifier(C=np.inf).fit(X[svm.support_], t[svm.support_])
+    assert len(svm.support_) == 3
+    assert alone.decision_function(X) == pytest.approx(svm.decision_function(X), abs=1e-4)
+
+
+def test_no_boundary_enters_a_disc(names):
+    assert names["radii"].round(2).tolist() == [0.04, 0.14]
+    circle = np.exp(1j * np.linspace(0, 2 * np.pi, 60)).view(float).reshape(-1, 2)
+    for model, r in zip([names["first"], names["svm"]], names["radii"]):
+        for x, t in zip(names["X"], names["t"]):
+            assert np.all(model.predict(x + r * circle) == t)
+
+
+def test_a_threshold_widens_the_margin_but_does_not_dilute_early_corrections(names):
     t, svm, counts = names["t"], names["svm"], names["counts"]
-    share = {demand: names["margin"](a, a @ t) / svm.margin_ for demand, a in counts.items()}
-    assert list(share.values()) == sorted(share.values())
-    assert share[0] < 0.3 and 0.97 < share[200] < share[1000] < 0.98
-    a = counts[1000]
-    assert a[svm.support_].sum() > 2 / 3 * a.sum() and a.min() > 0
-    assert set(np.argsort(a)[-4:]) <= set(svm.support_)
+    margins = [round(names["margin"](a, a @ t), 3) for a in counts.values()]
+    assert margins == sorted(margins) and (margins[0], margins[-1]) == (0.054, 0.188)
+    low, high = (counts[threshold][svm.a_ == 0].sum() for threshold in (20, 200))
+    assert high / low == pytest.approx(10, rel=0.1)
+    assert high / counts[200].sum() == pytest.approx(0.3, abs=0.02)
 
 
-def test_the_svms_margin_is_smaller_with_the_bias_in_the_length(names):
-    assert 0.9 < np.sqrt(2 / names["bound"]) / names["svm"].margin_ < 1
+def test_taking_corrections_back_leaves_the_support_vectors(names):
+    K, t, svm, a = (names[name] for name in ("K", "t", "svm", "kept"))
+    assert set(np.flatnonzero(a)) == set(svm.support_)
+    assert a / a.sum() == pytest.approx(svm.a_ / svm.a_.sum(), abs=0.01)
+    assert (t * (K @ (a * t) + a @ t))[a > 0] == pytest.approx(200, abs=2)
+    assert names["margin"](a, a @ t) > 0.99 * svm.margin_
 
 
 def test_shuffling_moves_only_the_perceptron():
@@ -66,7 +87,8 @@ def test_shuffling_moves_only_the_perceptron():
 def test_the_svm_usually_makes_fewer_errors(names):
     svm, (margins, errors) = names["svm"], names["measured"].T
     assert margins.max() < svm.margin_
-    assert errors.min() < 100 - 100 * svm.score(names["X_new"], names["t_new"])
+    lucky = errors < 100 - 100 * svm.score(names["X_new"], names["t_new"])
+    assert lucky[8] and lucky.sum() <= 6
     perceptrons, svms = names["errors"].T
     assert np.sum(svms < perceptrons) == 18
     assert svms.mean() / perceptrons.mean() == pytest.approx(1 / 3, abs=0.06)
@@ -85,6 +107,12 @@ def test_the_kernel_decides_whether_xor_is_solved(names):
     assert all(each["corrections made"] <= 6 and each["mistakes now"] == 0 for each in others)
 
 
+def test_a_line_on_xor_is_little_better_than_guessing(names):
+    K, t = names["X_xor"] @ names["X_xor"].T, names["t_xor"]
+    steps = islice(perceptron_steps(K, t), 3, 60)
+    assert 17 < np.mean([np.sum(t * ((K + 1) @ (step.a * t)) <= 0) for step in steps]) < 23
+
+
 def test_the_path_is_trapped_between_the_line_and_the_curve(names):
     path, T = np.array(names["weights"]), np.arange(6)
     progress, length = path @ names["u"], np.linalg.norm(path, axis=1)
@@ -99,13 +127,7 @@ def test_exercise_1():
     assert [*svm.coef_, svm.intercept_] == pytest.approx([1, -1])
 
 
-def test_exercise_2(names):
-    K, t = names["K"], names["t"]
-    scaled = perceptron_steps(0.1 * (K + 1) - 1, t)  # each correction moves y a tenth as far
-    assert [step.n for step in scaled] == [step.n for step in perceptron_steps(K, t)]
-
-
-def test_exercise_3():
+def test_exercise_2():
     X = np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]])
     model = KernelPerceptron(Polynomial(2, c=1)).fit(X, X.prod(axis=1))
     Z = np.random.RandomState(0).normal(size=(10, 2))
@@ -113,14 +135,14 @@ def test_exercise_3():
     assert model.decision_function(Z) == pytest.approx(8 * Z.prod(axis=1))
 
 
-def test_exercise_4(names):
+def test_exercise_3(names):
     X, t = names["X_six"], names["t_six"]
     assert [np.min(t * (X @ w + b)) for w, b in [([30, -30], 10), ([6, -4], 1)]] == [10, 7]
     svm = SVClassifier(C=np.inf).fit(X, t)
     assert 7 * np.append(svm.coef_, svm.intercept_) == pytest.approx([6, -4, 1], abs=1e-4)
 
 
-def test_exercise_5(names):
+def test_exercise_4(names):
     trials = [names["errors_of_both"](seed, noise=0.15) for seed in range(1, 11)]
     perceptron, svm = np.mean(trials, axis=0)
     assert perceptron > names["perceptron_error"] and svm > names["svm_error"]
