@@ -64,16 +64,16 @@ def test_a_feature_map():
 def test_a_dual_ridge_fit():
     for n, answers in sets_of("dual_ridge"):
         X, kernel = n.x[:, None], Polynomial(1, 1)
-        model, exact = (DualRidge(kernel, lam=lam).fit(X, n.t) for lam in (n.lam, 1e-9))
+        model, exact = (DualRidge(kernel, lam=lam).fit(X, n.t) for lam in (n.lam, 1e-10))
         at_new, at_0, at_1 = model.predict([[n.new], [0], [1]])
-        errors, limit = n.t - model.predict(X), exact.predict([[n.new]])[0]
+        errors, limit = n.t - model.predict(X), exact.a_
         assert answers == close(*kernel(X, X), model.a_, at_new, [at_1 - at_0, at_0], errors, limit)
-        assert abs(exact.a_).max() > 0.5
+        assert np.linalg.norm(exact.a_) > np.linalg.norm(model.a_)
 
 
 def test_the_kkt_conditions():
     def solve(centre, n, kind="ineq", delta=0):
-        constraint = {"type": kind, "fun": lambda x: n.u @ x - n.d - delta}
+        constraint = {"type": kind, "fun": lambda x: n.u @ x - n.h - delta}
         x = minimize(lambda x: np.sum((x - centre) ** 2) / 2, [0, 0], constraints=constraint).x
         return (x - centre) @ n.u / (n.u @ n.u), x
 
@@ -83,10 +83,10 @@ def test_the_kkt_conditions():
         assert answers[4:] == close(
             *solve(n.p, n), high - low, *solve(n.q, n, "eq"), *solve(n.q, n)
         )
-        assert np.abs([n.p, n.q]).max() < 6  # both are in the picture
+        assert np.ptp([n.p, n.q, n.on_edge, n.held], axis=0).max() <= 9  # a grid line at each unit
 
 
-def test_the_widest_margin_and_exercise_2():
+def test_the_widest_margin_and_exercises_2_and_3():
     for n, answers in sets_of("widest_margin"):
         model, doubled = (SVClassifier(C=np.inf).fit(s * n.X, n.t) for s in (1, 2))
         ty = n.t * model.decision_function(n.X)
@@ -98,13 +98,21 @@ def test_the_widest_margin_and_exercise_2():
 
         seven = np.vstack([n.X, n.middle]), np.append(n.t, 1)
         hard, soft = (SVClassifier(C=C).fit(*seven) for C in (np.inf, n.C))
-        assert answers[5:] == close(hard.coef_, hard.intercept_, hard.a_[6], "unchanged", "changes")
+        verdicts = "still the best", "no longer the best"
+        assert answers[5:] == close(hard.coef_, hard.intercept_, hard.a_[6], *verdicts)
+        assert hard.a_["PQRSTU".index(n.P)] == 0
         assert [answers[4]] == close(SVClassifier(C=n.C).fit(n.X, n.t).a_)
         assert soft.margin_ > 1.1 * hard.margin_
 
+        a = n.C * (hard.a_ > 1e-6)
+        assert [answers[0]] * 2 == close(soft.coef_, a * seven[1] @ seven[0])
+        for b in (n.b, n.b + 0.01):
+            ty = np.round(seven[1] * (seven[0] @ n.w + b), 9)
+            assert not lesson("22").names["out_of_place"](a, ty, n.C).any()
+
 
 def test_three_kinds_of_point():
-    for n, (slack, errors, *named, a, primal, dual, least) in sets_of("three_kinds"):
+    for n, (slack, errors, *named, a, primal, dual, least, cut, wrong) in sets_of("three_kinds"):
         X = n.x[:, None]
         model = SVClassifier(C=n.C).fit(X, n.t)
         ty = n.t * model.decision_function(X)
@@ -116,11 +124,13 @@ def test_three_kinds_of_point():
         fits = [SVClassifier(C=C).fit(X, n.t) for C in (0.95 * least, 1.01 * least, n.larger)]
         stays = [[n.w, n.b] == close(fit.coef_[0], fit.intercept_) for fit in fits]
         assert stays == [False, True, True]
+        (missed,) = np.flatnonzero(np.sign(n.w * (n.x - cut)) != n.t)
+        assert wrong == "PQRSTU"[missed] and errors == 2
 
 
 def test_one_step_of_smo():
     clipped, verdicts = set(), set()
-    for n, (r, up, down, step, after, new_r, verdict) in sets_of("smo_step"):
+    for n, (r, up, down, step, after, gain, new_r, verdict) in sets_of("smo_step"):
         dual = svm_dual(np.outer(n.x, n.x), n.t, n.C)
         i, j = "PQR".index(up), "PQR".index(down)
         direction = np.eye(3)[i] - np.eye(3)[j]
@@ -132,6 +142,7 @@ def test_one_step_of_smo():
         room = min(dual.upper[i] - n.beta[i], n.beta[j] - dual.lower[j])
         best = minimize_scalar(loss, bounds=(0, room), options={"xatol": 1e-9}).x
         assert [r, step, after] == close(n.t - dual.K @ n.beta, best, n.beta + best * direction)
+        assert [gain] == close(loss(0) - loss(best))
         r = np.array(r)
         assert r[i] == r[n.beta < dual.upper].max() > r[n.beta > dual.lower].min() == r[j]
         assert step > 0 and len(set(r)) == 3
@@ -146,8 +157,8 @@ def test_one_step_of_smo():
 
 
 def test_the_tube():
-    for n, (loss, beta, w, b, edge, tilt, lift) in sets_of("the_tube"):
-        X, above = n.x[:, None], np.array(beta) == n.C
+    for n, (loss, *beta, upper, lower, w, b, edge, tilt, lift) in sets_of("the_tube"):
+        X, above = n.x[:, None], n.x == n.place[1]
         slipped, near, past = (
             np.where(above, t, n.t) for t in (n.t + 10, edge + 0.05, edge - 0.05)
         )
@@ -157,9 +168,10 @@ def test_the_tube():
         )
         expected = np.zeros(5)
         expected[model.support_] = model.dual_coef_
-        assert [loss, beta] == close(
-            np.maximum(0, abs(n.t - model.predict(X)) - n.epsilon), expected
-        )
+        by_name = dict(zip("PQRST", expected))
+        assert [loss] == close(np.maximum(0, abs(n.t - model.predict(X)) - n.epsilon))
+        assert beta == close(*(by_name[name] for name in n.role[:3]))
+        assert -n.C < by_name[lower] < 0 < by_name[upper] < n.C
         assert [w * n.x + b] * 2 == close(model.predict(X), raised.predict(X))
         stays = [list(model.dual_coef_) == close(*fit.dual_coef_) for fit in (lowered, too_low)]
         assert stays == [True, False]
@@ -182,8 +194,22 @@ def test_a_posterior():
     assert verdicts == {"kept", "pruned"}
 
 
+def test_a_gaussian_svm():
+    for n, (row, a, b, x1, x2, limit, length) in sets_of("gaussian_svm"):
+        K = Gaussian(n.gamma)(n.X, n.X)
+        wide, model, narrow = (
+            SVClassifier(Gaussian(s * n.gamma), C=np.inf).fit(n.X, n.t) for s in (0.2, 1, 25)
+        )
+        assert [row, n.q, [a] * 4, b] == close(K[0], K[0, 1], model.a_, model.intercept_)
+        assert narrow.a_ == pytest.approx([limit] * 4, abs=0.01) and wide.a_.min() > 10 * a
+        for fit in (wide, model, narrow):
+            assert close(fit.decision_function([[x1, x2 + 0.7], [x1 - 1.3, x2]])) == [[0, 0]]
+        rounded = np.where(n.q - 1e-9 > K, 0, K)
+        assert [length, n.rise] == close(n.t @ rounded @ n.t, -length / 2) and length < 0
+
+
 def test_one_bias_satisfies_the_marker():
-    (panel,) = [panel for panel in lesson("22").panels if panel.controls]
+    (panel,) = [panel for panel in lesson("22").panels if "b" in panel.controls]
     biases = panel.controls["b"].values
     passing = [b for b in biases if not lesson("22").numbers("marking", b=b)["points out of place"]]
     model = SVClassifier(C=1).fit([[-3], [-1], [0], [2], [3], [5]], [-1, -1, 1, -1, 1, 1])
@@ -195,14 +221,10 @@ def test_exercise_1():
     assert close(model.coef_, model.intercept_, len(model.support_)) == [[0, 2], -1, 3]
 
 
-def test_the_exercises_on_xor_and_on_the_later_lessons():
-    xor = SVClassifier(Polynomial(2, 1), C=np.inf).fit(
-        [[1, 1], [-1, -1], [1, -1], [-1, 1]], [1, 1, -1, -1]
-    )
-    assert close(xor.a_, xor.decision_function([[2, 3]])) == [[1 / 8] * 4, [6]]
+def test_exercise_5():
     K = Gaussian(np.log(2))([[0], [1], [2]], [[0], [1], [2]])
-    c, signs = np.linalg.solve(K[:2, :2], K[2, :2]), np.array([0.5, 0.5, -1])
-    assert close(c @ [2, 4], 1 - c @ K[2, :2], signs @ K @ signs) == [2, 45 / 64, 19 / 16]
+    c = np.linalg.solve(K[:2, :2], K[2, :2])
+    assert close(c @ [2, 4], 1 - c @ K[2, :2]) == [2, 45 / 64]
 
 
 def test_the_exam_has_no_key_and_no_seed_and_replaces_nothing(tmp_path):
@@ -215,8 +237,9 @@ def test_the_exam_has_no_key_and_no_seed_and_replaces_nothing(tmp_path):
             names["write_exam"]("quiz", names["chosen"], seed=5)
     assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == [key]
     seed = int(re.search(r"Seed (\d+)", key)[1])
-    assert "Seed" not in exam and "80 marks" in exam
-    assert "<b>" not in exam and exam.count("<img") == 4
+    assert "Seed" not in exam and "90 marks" in exam
+    assert "<b>" not in exam and exam.count("<img") == key.count("<img") == 5
+    assert not any(picture in key for picture in re.findall(r"<img.*?>", exam))
     for make, question, worked in names["chosen"]:
         numbers = names["numbers_for"](make, seed)
         assert names["question_html"](question, numbers) in exam
