@@ -1,20 +1,13 @@
 """The lecture's shape as a talk, and what its slides and notes say."""
 
+import itertools
 import re
 
 import nbformat
 import numpy as np
 import pytest
 
-from lecturelib import (
-    DualRidge,
-    Gaussian,
-    Polynomial,
-    RVRegressor,
-    SVClassifier,
-    SVRegressor,
-    solve_sbl,
-)
+from lecturelib import DualRidge, Gaussian, SVClassifier
 from lecturelib.features import count_polynomial_features
 from lecturelib_tools.cells import cell_role
 from lecturelib_tools.publish.frames import choose_frames
@@ -45,16 +38,8 @@ def test_each_panel_has_one_control_at_most_and_so_few_frames():
 
 
 def test_kernels():
-    names = lesson("18").names
     assert count_polynomial_features(64, degree=2, c=0) == 2080
-    assert {shown("with_offset", c=c)["training errors"] for c in (0.01, 1, 1000)} == {0}
-    along = np.c_[np.full(9, 1.3), np.linspace(-1, 1, 9)]
-
-    def bend(c):
-        model = SVClassifier(Polynomial(2, c), C=np.inf).fit(names["X_arc"], names["t_arc"])
-        return abs(np.polyfit(along[:, 1], model.decision_function(along), 2)[0])
-
-    assert bend(1000) < bend(0.01) / 20
+    assert [shown("with_offset", c=c)["errors"] for c in (0, 0.5, 1)] == [20, 0, 0]
     assert {shown("sum_of_bumps", gamma=g)["terms that are not zero"] for g in (3, 1000)} == {12}
 
 
@@ -69,13 +54,25 @@ def test_margins():
     X, t = (lesson("18").names[name] for name in ("X_apart", "t_apart"))
     assert SVClassifier(C=np.inf).fit(X, t).margin_ == pytest.approx(margins[10], abs=0.002)
     assert [*shown("hard_margin").values()] == ["1.19 + 0.07", 1.26]
-    assert [shown("soft_margin", C=C)["support vectors"] for C in (10, 0.1, 0.01)] == [5, 12, 26]
+    assert [shown("soft_margin", C=C)["support vectors"] for C in (10, 0.1)] == [5, 12]
 
 
 def test_the_walls_own_push_lifts_the_bottom_highest():
-    bottoms = {a: shown("tilted", a=a)["height of the bottom"] for a in (0, 1.25, 1.5, 1.75, 3)}
-    assert max(bottoms, key=bottoms.get) == shown("wall", h=1.5)["push a"]
-    assert bottoms[1.5] == 1.5**2 / 2
+    bottoms = {a: shown("tilted", a=a)["height of the bottom"] for a in (0, 1.5, 2, 2.5, 4)}
+    assert max(bottoms, key=bottoms.get) == shown("wall", h=1)["push a"]
+    assert bottoms[2] == 1
+
+
+def test_a_point_pushes_only_once_its_wall_touches_the_ball():
+    pushes = [[*shown("walls", away=away).values()] for away in (1.5, 0.8, 0.7, 0.5)]
+    assert pushes[0] == pushes[1] == [1, 1, 0] and pushes[2][2] > 0 and pushes[3] == [0, 0, 4]
+
+
+def test_the_support_vectors_alone_give_the_same_curve():
+    X, t, curved = (lesson("18").names[name] for name in ("X_moons", "t_moons", "curved"))
+    again = SVClassifier(Gaussian(2), C=np.inf).fit(X[curved.support_], t[curved.support_])
+    assert len(curved.support_) == 10
+    assert again.decision_function(X) == pytest.approx(curved.decision_function(X), abs=0.01)
 
 
 def test_either_setting_overfits():
@@ -91,23 +88,30 @@ def test_either_setting_overfits():
 def test_the_vote_on_the_digits():
     names = lesson("18").names
     machine, cases = names["kernel_machine"], names["cases"]
-    assert len(names["missed"]) == 104 and len(machine.support_) == 196
-    y = [shown("voting", which=which)["total y"] for which in range(1, 9)]
-    assert y == pytest.approx(machine.decision_function(names["images"][cases]), abs=0.006)
-    assert [*np.flatnonzero(np.sign(y) != names["parity"][cases]) + 1] == [3]
-    assert max(abs(y[3]), abs(y[7])) < 0.15
+    images, digit, parity, old = (names[name] for name in ("images", "digit", "parity", "old"))
+    assert len(names["missed"]) == 104
+    assert np.sum(machine.predict(images[names["new"]]) != parity[names["new"]]) == 13
+    y = [shown("voting", which=which)["total y"] for which in range(1, 7)]
+    assert y == pytest.approx(machine.decision_function(images[cases]), abs=0.006)
+    assert [*np.flatnonzero(np.sign(y) != parity[cases]) + 1] == [6]
+    votes = machine.kernel_(images[cases], images[old]) * machine.a_ * parity[old]
+    loud = np.argsort(-abs(votes))[:, :6]
+    assert digit[old][loud[:, 0]].tolist() == [5, 2, 7, 8, 3, 1]
+    assert (np.sign(np.take_along_axis(votes, loud, 1).sum(axis=1)) == np.sign(y)).all()
 
 
-@pytest.mark.parametrize("t, best", [(0.5, 0), (2, 3)])
-def test_the_evidence_prunes_the_small_reading(t, best):
-    assert lesson("18").names["evidence"](t, np.arange(13)).argmax() == best
-    solved = solve_sbl([[1], [0]], [t, 0.5], noise_var=1, tol=1e-12).prior_var[0]
-    assert solved == pytest.approx(best, abs=0.005)
+def test_a_plane_tells_one_digit_from_another():
+    names = lesson("18").names
+    images, digit, parity = (names[name] for name in ("images", "digit", "parity"))
+    for pair in itertools.product(range(1, 10, 2), range(0, 10, 2)):
+        old, new = (names[part][np.isin(digit[names[part]], pair)] for part in ("old", "new"))
+        model = SVClassifier(C=1).fit(images[old], parity[old])
+        assert model.score(images[new], parity[new]) > 0.97
 
 
 def test_what_each_regression_keeps():
     assert [shown("tube", epsilon=e)["support vectors"] for e in (0, 20, 60)] == [94, 30, 4]
-    assert [shown("relevance", stage=stage)["bumps"] for stage in (0, 10)] == [94, 4]
+    assert [shown("relevance", steps=steps)["bumps"] for steps in (1, 1000)] == [94, 4]
     names = lesson("18").names
     K, t, climb = names["K_crash"], names["t_crash"], names["climb"]
     ridge = DualRidge(Gaussian(0.02), lam=1).fit(names["X_crash"], t)
@@ -116,20 +120,3 @@ def test_what_each_regression_keeps():
     assert abs(K @ (climb[-1].mean - climb[0].mean)).max() < 0.05 * np.ptp(t)
     tiny, *others = np.sort(abs(climb[-1].mean[climb[-1].prior_var > 0]))
     assert tiny < min(others) / 10
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_the_three_regressions_predict_about_equally_well(seed):
-    X, t = (lesson("18").names[name] for name in ("X_crash", "t_crash"))
-    fold, kernel = np.random.RandomState(seed).permutation(94) % 5, Gaussian(0.02)
-
-    def error(model):
-        folds = [fold == k for k in range(5)]
-        misses = [model.fit(X[~out], t[~out]).predict(X[out]) - t[out] for out in folds]
-        return np.sqrt(np.mean(np.concatenate(misses) ** 2))
-
-    models = DualRidge(kernel, lam=0.3), SVRegressor(kernel, C=100, epsilon=20), RVRegressor(kernel)
-    errors = [error(model) for model in models]
-    assert max(errors) < 1.15 * min(errors)
-    if seed == 0:  # the last slide's table
-        assert np.round(errors).tolist() == [20, 20, 19]
