@@ -47,16 +47,10 @@ def test_the_errors_that_the_text_quotes_for_the_stripes():
 @pytest.mark.parametrize("seed", range(4))
 def test_the_long_axis_belongs_along_the_stripes(seed):
     X, names = np.random.RandomState(seed).uniform(-3, 3, size=(25, 2)), lesson("03").names
-    stripes, diagonal = names["stripes"], names["diagonal_stripes"]
+    stripes = names["stripes"]
     round_bumps = [Gaussian.from_sigma(s) for s in np.geomspace(0.4, 10, 12)]
     assert min(error_of(kernel, X, stripes) for kernel in round_bumps) > 0.3
     assert error_of(Gaussian.from_sigma([0.8, 20]), X, stripes) < 0.1
-
-    def turned(sign):
-        U = np.array([[1, -sign], [sign, 1]]) / np.sqrt(2)
-        return error_of(Gaussian.from_covariance(U @ np.diag([9, 0.64]) @ U.T), X, diagonal)
-
-    assert turned(+1) < 0.3 and turned(-1) > names["rms"](diagonal(names["plane"]))
 
 
 @pytest.mark.parametrize("x", [-1, -0.5, 1, 3])
@@ -72,16 +66,18 @@ def test_the_series():
     assert numbers("series", terms=10)["largest error"] < 0.01
     features = lesson("03").names["power_features"]
     assert_allclose(features(-1.3, 0.7, 12), gaussian_features([[-1.3]], 0.7, 12)[0])
-    assert numbers("series", terms=10, z=3)["largest error"] > 0.3
+    far = [numbers("series", terms=n, z=2.5)["largest error"] for n in (16, 17)]
+    assert far[0] > 0.01 > far[1]
     x = np.linspace(0, 6, 601)[:, None]
     assert np.all(np.diff(gaussian_features(x, 0.5, 20).argmax(axis=0)) > 0)
 
 
-def test_faster_patterns_cost_more_whichever_features_build_them():
+def test_faster_eigenvectors_cost_more_whichever_features_build_them():
     names = lesson("03").names
-    X, (mu, U) = names["X"], names["patterns"](0.1)
+    X, (mu, U) = names["X"], names["eigen"](0.1)
     assert np.sum(U[1:, :15] * U[:-1, :15] < 0, axis=0).tolist() == list(range(15))
     assert round(mu[4] / mu[14], -3) == 4000
+    assert round(Gaussian(0.1)(X, X)[0, 1], 2) == 0.95
     sensors = np.linspace(-20, 20, 201)
     readings = np.exp(-0.2 * (X - sensors) ** 2)
     maps = [gaussian_features(X, 0.1, 100), gaussian_features(X + 5, 0.1, 120)]
@@ -90,13 +86,19 @@ def test_faster_patterns_cost_more_whichever_features_build_them():
         assert_allclose((weights**2).sum(axis=0), 1 / mu[:15], rtol=1e-4)
 
 
-def test_how_many_patterns_ridge_can_afford():
-    settings = [{"gamma": 0.005}, {}, {"lam": 1e-10}, {"gamma": 50}]
+def test_how_many_eigenvectors_ridge_keeps():
+    settings = [{"gamma": 0.005}, {}, {"gamma": 0.005, "lam": 1e-10}, {"lam": 1e-10}]
     shown = [numbers("kept", **each) for each in settings]
-    assert [each["patterns with μ above λ"] for each in shown] == [3, 10, 24, 30]
-    patterns = lesson("03").names["patterns"]
-    assert_allclose(patterns(50)[0], 1)
-    assert_allclose(np.linalg.norm(patterns(0.005)[1], axis=0), 1)
+    assert [each["eigenvalues above λ"] for each in shown] == [3, 10, 10, 24]
+    assert shown[2]["rms error"] == pytest.approx(shown[1]["rms error"], abs=0.01)
+
+
+@pytest.mark.filterwarnings("ignore::lecturelib.NarrowKernelWarning")
+@pytest.mark.parametrize("lam", [1e-10, 0.1, 10])
+def test_spikes_need_no_noise_and_no_penalty_mends_them(lam):
+    X = lesson("03").names["X"]
+    spiky = DualRidge(Gaussian(50), lam).fit(X, np.sin(0.7 * X[:, 0]))
+    assert abs(spiky.predict((X[1:] + X[:-1]) / 2)).max() < 0.01
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -121,13 +123,29 @@ def test_there_is_a_place_for_b_exactly_when_no_eigenvalue_is_negative():
         assert fits == (np.linalg.eigvalsh(K)[0] > -1e-12) == (s >= 0.28)
 
 
-def test_the_eigenvalues():
-    names, n = lesson("03").names, np.arange(20)
+def test_the_box_fails_and_the_triangle_passes():
+    names = lesson("03").names
+    distance, shapes = abs(names["X"] - names["X"].T), names["similarities"]
 
     def eigenvalues(name, sigma):
-        return np.linalg.eigvalsh(names[name](abs(n[:, None] - n), sigma))
+        return np.linalg.eigvalsh(shapes[name](distance, sigma))
 
     assert [eigenvalues("box", sigma)[0] < 0 for sigma in (0.5, 1, 3)] == [False, True, True]
+    assert all(eigenvalues("triangle", sigma)[0] > 0 for sigma in np.arange(0.5, 3.5, 0.5))
+    readings = shapes["box"](abs(names["X"] - np.arange(-12, 12, 0.001)), 1)
+    assert_allclose(readings @ readings.T / 2000, shapes["triangle"](distance, 2), atol=0.002)
+
+
+def test_one_eigenvalue_near_minus_lambda_ruins_the_fit_of_the_box():
+    names = lesson("03").names
+    X, box = names["X"], names["similarities"]["box"]
+    mu, U = np.linalg.eigh(box(abs(X - X.T), 2))
+    worst = abs(mu + 0.1).argmin()
+    assert mu[worst].round(3) == -0.104
+    parts = box(abs(names["grid"] - X.T), 2) @ U * (names["t"] @ U / (mu + 0.1))
+    fit = parts.sum(axis=1)
+    error, without = (names["rms"](y - names["truth"]) for y in (fit, fit - parts[:, worst]))
+    assert error > 3 and without**2 < 0.1 * error**2
 
 
 def test_only_the_sum_follows_the_wave_and_keeps_climbing():
@@ -167,5 +185,5 @@ def test_exercise_4():
 
 
 def test_exercise_5():
-    product = Gaussian.from_sigma(3) * Gaussian.from_sigma(4)
-    assert_allclose(product(POINTS, POINTS), Gaussian.from_sigma(2.4)(POINTS, POINTS))
+    fit = DualRidge(Gaussian(-np.log(0.9)), lam=0.1).fit([[0], [1]], [3, 1])
+    assert_allclose(fit.predict([[0], [1]]), [2.4, 1.4])
