@@ -53,17 +53,17 @@ def test_a_large_penalty_brings_only_some_points_into_the_tube(seed):
 
 
 @pytest.mark.parametrize("beta", [-1, 0, 1, 2])
-def test_the_least_drop_is_epsilon_times_the_size_of_the_slope(beta):
-    shown = lesson("09").numbers("line_under", beta=beta, drop=0.5 * abs(beta))
+def test_the_least_offset_is_epsilon_times_the_size_of_the_slope(beta):
+    shown = lesson("09").numbers("line_under", beta=beta, offset=0.5 * abs(beta))
     assert shown == {"the line": "just touches"}
 
 
-def test_no_drop_is_enough_for_a_line_steeper_than_the_cost():
-    assert lesson("09").numbers("line_under", beta=2.5, drop=1.5) == {"the line": "is too high"}
+def test_no_offset_is_enough_for_a_line_steeper_than_the_loss():
+    assert lesson("09").numbers("line_under", beta=2.5, offset=1.5) == {"the line": "is too high"}
 
 
 @other_draws
-def test_each_pull_gives_a_line_that_touches_the_cost_at_its_error(seed):
+def test_each_pull_gives_a_line_that_touches_the_loss_at_its_error(seed):
     X, t = sinc(40, noise=0.2, seed=seed)
     model, beta = fit(X, t, 0.2), np.zeros(40)
     beta[model.support_], e = model.dual_coef_, t - model.predict(X)
@@ -98,8 +98,34 @@ def test_with_no_tube_the_fit_is_robust_but_not_sparse():
 @pytest.mark.parametrize("epsilon", [0, 0.5, 1.4, 1.5, 2.4])
 def test_the_peak_stops_on_the_corner(epsilon):
     shown = lesson("09").numbers("two_points", epsilon=epsilon)
-    assert shown["peak at β₂"] == pytest.approx(max(0, 3 - 2 * epsilon) / 4)
-    assert shown["its height"] == pytest.approx(shown["primal"], abs=0.011)
+    assert shown["best β₂"] == pytest.approx(max(0, 3 - 2 * epsilon) / 4)
+    assert shown["its height"] == pytest.approx(max(0, 1.5 - epsilon) ** 2 / 2, abs=0.011)
+
+
+def test_a_small_penalty_stops_the_pull_and_leaves_both_points_outside():
+    assert lesson("09").numbers("two_points", C=0.3)["best β₂"] == 0.3
+    X, t = [[0], [2]], np.array([1, 4])
+    assert np.all(abs(t - SVRegressor(C=0.3, epsilon=0.5).fit(X, t).predict(X)) > 0.6)
+
+
+@pytest.mark.parametrize(("w", "pull"), [(1, 0.5), (1, 0.4), (0.8, 0.4), (1.2, 0.6), (0, 1)])
+def test_both_gaps_close_only_at_the_optimum(w, pull):
+    shown = lesson("09").numbers("two_gaps", w=w, pull=pull)
+    dual, lagrangian, primal = (shown[name] for name in ("dual", "L", "P"))
+    assert dual <= lagrangian <= primal
+    assert (dual == lagrangian) == (w == 2 * pull)
+    assert (dual == primal == 0.5) == ((w, pull) == (1, 0.5))
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_it_takes_both_a_tall_and_a_narrow_bump_to_reach_the_outlier(seed):
+    X, t = sinc(30, noise=0.1, seed=seed)
+    t[22] = 2
+    tall, narrow, both = (
+        SVRegressor(Gaussian(gamma), C, 0.15).fit(X, t).predict(X)[22]
+        for C, gamma in [(3, 0.1), (1, 2), (3, 2)]
+    )
+    assert tall < 0.2 and narrow < 1.2 and both > 1.6
 
 
 @pytest.mark.parametrize(("epsilon", "count"), [(0, 40), (0.2, 16), (0.4, 6), (0.96, 0)])
@@ -168,10 +194,16 @@ def test_exercise_3():
 
 
 def test_exercise_4():
-    held_out = lesson("09").names["held_out"]
-    unseen, training = np.array([held_out(20, 100, g) for g in (0.001, 0.02, 0.1, 1, 10)]).T
-    assert np.all((unseen[1:3] > 25) & (unseen[1:3] < 26)) and unseen[[0, 3]].min() > 29
-    assert training.argmin() == 4 and round(unseen[4]) == 38
+    judge = lesson("09").names["judge"]
+    models = [SVRegressor(Gaussian(gamma), 100, 20) for gamma in (0.001, 0.02, 1, 10)]
+    unseen, training, _ = np.array([judge(model) for model in models]).T
+    assert (unseen.argmin(), training.argmin()) == (1, 3)
+    assert unseen[[1, 3]].round().tolist() == [25, 38]
+    models = [SVRegressor(Gaussian(0.02), 100, epsilon) for epsilon in (0, 10, 20, 40)]
+    unseen, _, dive = np.array([judge(model) for model in models]).T
+    assert dive.round().tolist() == [127, 124, 117, 98] and len(models[1].support_) == 78
+    assert unseen[[0, 3]].round().tolist() == [23, 26]
+    assert judge(DualRidge(Gaussian(0.02), lam=0.1))[0] == pytest.approx(unseen.min(), abs=1)
 
 
 def test_exercise_5():
