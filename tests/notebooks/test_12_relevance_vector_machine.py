@@ -53,12 +53,6 @@ def test_the_target_of_a_point_on_the_boundary():
     assert [w[0], Sigma[0, 0]] == pytest.approx([2, 4])
 
 
-def test_the_neighbours_act_as_one_bump(its):
-    centres, w = its.rvm.relevance_vectors_[1:3], its.rvm.dual_coef_[1:3]
-    one = w.sum() * its.kernel(its.grid, [w @ centres / w.sum()])[:, 0]
-    assert w.min() > 0 and its.kernel(its.grid, centres) @ w == pytest.approx(one, abs=0.002)
-
-
 def test_fresh_noise_gives_other_vectors(its):
     chosen = [RVRegressor(its.kernel).fit(*sinc(seed=seed)).relevance_ for seed in range(5)]
     assert len(set(map(tuple, chosen))) == 5
@@ -70,7 +64,9 @@ def test_the_contest(its):
         assert 0.9 < np.mean(rvm) / np.mean(svr) < 1
     svr, rvm = its.contests["and five outliers"]
     assert np.all(np.less(svr, rvm)) and max(rvm) < 0.12  # all are in the picture
-    assert its.repeated[1, 0] < its.repeated[0, 0]  # at the first picture's own settings
+    first = SVRegressor(its.kernel, C=1, epsilon=0.1)  # the first picture's own settings
+    errors = [its.rms_error(first.fit(*sinc(100, 0.1, seed))) for seed in range(30)]
+    assert np.mean(its.contests["Gaussian noise"][1]) < np.mean(errors)
 
 
 def test_an_outlier_pulls_the_rvm_harder_as_it_leaves(its):
@@ -125,13 +121,29 @@ def test_with_few_points_predict_widens_the_band(its):
 
 
 def test_the_band_does_not_widen_when_the_data_go():
-    whole, few = (lesson("12").numbers("error_bars", end=end)["σ(x) at x = 0"] for end in (10, -4))
+    whole, few = (lesson("12").numbers("error_bars", end=end)["σ(x) at x = 2"] for end in (10, 0))
     assert few == pytest.approx(whole, abs=0.021)
 
 
-def test_the_band_misses_the_peak(its):
-    mean, std = RVRegressor(Gaussian(1)).fit(its.X[:30], its.t[:30]).predict([[0]], return_std=True)
-    assert (1 - mean) / std > 7
+def test_how_much_the_library_widens_these_bands(its):
+    cuts = [its.X[:, 0] <= end for end in range(11)]
+    scales = [RVRegressor(Gaussian(1)).fit(its.X[seen], its.t[seen])._scale() for seen in cuts]
+    assert 1.1 < np.sqrt(max(scales)) < 1.2
+    scales = [RVRegressor(its.kernel).fit(*sinc(100, 0.1, seed))._scale() for seed in range(30)]
+    assert np.count_nonzero(np.greater(scales, 1)) == 3
+
+
+def test_the_evidence_picks_the_gaussian_processs_amplitude(its):
+    root = np.linalg.cholesky(Gaussian(1)(its.X[:50], its.X[:50]) + 1e-6 * np.eye(50))
+    evidences = [log_marginal(root, its.t[:50], np.full(50, a**2), 0.01) for a in (0.2, 0.3, 0.4)]
+    assert np.argmax(evidences) == 1
+
+
+def test_newtons_jumps_stop_at_the_bottom_of_the_valley(its):
+    shown = lesson("12").numbers("newton", step=4)
+    x, t, w = its.x_line[:4], its.t_line[:4], float(shown["next w"])
+    assert shown["present w"] == shown["next w"]
+    assert (t * x) @ expit(-t * w * x) == pytest.approx(w / 9, abs=0.003)
 
 
 @pytest.mark.parametrize("now, target, noise_var", [(0, 2, 4), (2, 3.1, 9.5), (-2, 6.4, 9.5)])
@@ -140,14 +152,14 @@ def test_each_parabola_is_the_librarys_newton_step(now, target, noise_var):
     assert (w[0], Sigma[0, 0]) == pytest.approx((target, noise_var), abs=0.05)
     shown = lesson("12").numbers("one_parabola", now=now)
     assert (shown["target"], shown["variance"]) == (target, noise_var)
-    assert shown["pull"] == pytest.approx(expit(-now), abs=0.005)
+    assert shown["slope"] == pytest.approx(-expit(-now), abs=0.005)
 
 
 def test_laplaces_evidence_prunes_most_shuffles_as_the_true_one_does(its):
     x, t, pruned = its.x_line[:40], its.t_line[:40], []
     for seed in range(100):
         column = np.random.RandomState(seed).permutation(x)
-        laplace = [np.subtract(*its.fit_and_charge(column, t, v)) for v in (0.002, 0.01, 1)]
+        laplace = [np.subtract(*its.fit_and_penalty(column, t, v)) for v in (0.002, 0.01, 1)]
         true = [its.true_log_evidence(column, t, v) for v in (0.002, 0.01, 1)]
         assert laplace == pytest.approx(true, abs=0.05)
         pruned.append([np.argmax(laplace) == 0, np.argmax(true) == 0])
@@ -172,7 +184,7 @@ def test_the_regressions_gain_estimates_the_gain_in_laplaces_evidence(its):
     B = expit(y) * expit(-y)
     s, q = B @ x**2, (B * y + t * expit(-t * y)) @ x
     best_v, gain = its.move(np.array([s]), np.array([q]), np.array([v]))
-    before, after = (np.subtract(*its.fit_and_charge(x, t, each)) for each in (v, best_v[0]))
+    before, after = (np.subtract(*its.fit_and_penalty(x, t, each)) for each in (v, best_v[0]))
     assert gain[0] == pytest.approx(after - before, rel=0.5) and after > before
 
 
@@ -257,7 +269,7 @@ def test_exercise_4(its):
 
 
 def test_exercise_5(its):
-    among, beyond, far = its.doubt_at([-5, 8, 100], gamma=0.1)
+    among, beyond, far = its.curve_std([-5, 8, 100], gamma=0.1)
     assert beyond > 4 * among and far == pytest.approx(beyond, rel=0.01)
     model = RVRegressor(Gaussian(0.1)).fit(its.X[:50], its.t[:50])
     Phi = with_bias(its.K[:50, model.relevance_])
