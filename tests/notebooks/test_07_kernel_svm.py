@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 from lecturelib import Gaussian, Linear, Polynomial, Sigmoid, SVClassifier
 from lecturelib.datasets import moons
@@ -32,8 +33,11 @@ def test_eight_bumps_carry_every_point_to_the_margin():
     X, t = named("X_few", "t_few")
     model = fit(1.5, 10, (X, t))
     to_other_class = np.array([np.linalg.norm(X[t != s] - x, axis=1).min() for x, s in zip(X, t)])
-    assert len(model.support_) == 8 and to_other_class[model.support_].max() > 1.2
+    top, line = X[:, 1].argmax(), SVClassifier(Linear(), C=10).fit(X, t)
+    assert len(model.support_) == 8 and np.argsort(-model.a_)[5] == top
+    assert t[top] == 1 and to_other_class[top] > 1.1
     assert to_other_class[np.argsort(model.a_)[-2:]].max() < 0.9
+    assert line.score(X, t) < 1 and line.decision_function(X)[top] > 1
 
 
 def test_a_point_on_the_rim_needs_a_bump_only_if_none_is_near():
@@ -60,10 +64,10 @@ def test_tall_bumps_nearly_cancel():
 
 def test_wide_bumps_need_height_to_draw_an_island():
     three = [[-0.4], [0], [0.4]], [-1, 1, -1]
-    low, tall, wide = (fit(*setting, three) for setting in [(1, 1), (1, 100), (0.3, 1000)])
+    low, tall, wide = (fit(*setting, three) for setting in [(1, 10), (1, 100), (0.5, 1000)])
     assert [list(model.predict(three[0])) for model in (tall, wide)] == [three[1]] * 2
     assert low.predict([[0]]) == -1 and tall.intercept_ < low.intercept_
-    assert [round(model.a_[1]) for model in (tall, wide)] == [34, 313]
+    assert [round(model.a_[1]) for model in (tall, wide)] == [34, 119]
 
 
 def test_the_bias_colours_the_ground_between_narrow_bumps():
@@ -84,8 +88,9 @@ def test_the_extremes_lose_to_the_middle(seed):
 def test_the_numbers_of_the_two_limits():
     assert lesson("07").numbers("tiny_C", N=101)["bias b"] == 0.86
     narrow = lesson("07").numbers("huge_gamma", gamma=1000)
-    assert narrow["without b"] > 99 and narrow["validation error"] == 43
+    assert narrow["right map agrees with the nearest neighbour"] > 99
     model = fit(1000, 1)
+    assert round(held_out(model)) == 43
     assert model.score(*named("X", "t")) == 1 and model.intercept_ > 0
 
 
@@ -116,11 +121,22 @@ def test_wider_bumps_must_be_taller_to_make_the_same_bend():
     assert 25 * tallest[0] < 5 * tallest[1] < tallest[2]
 
 
-def test_a_point_with_no_bump_is_right_without_being_seen():
-    X, t = named("X", "t")
-    assert [len(fit(*s).support_) for s in [(1, 1), (100, 1), (1, 1e5)]] == [101 - 63, 101 - 3, 12]
-    for n in np.flatnonzero(fit(1, 1).a_ == 0):
-        assert fit(1, 1, (np.delete(X, n, axis=0), np.delete(t, n))).predict(X[[n]]) == t[n]
+def test_an_island_is_built_only_if_it_lowers_the_objective():
+    X, t = [[-0.4], [0], [0.4]], np.array([-1, 1, -1])
+
+    def objective(C):
+        model = fit(1, C, (X, t))
+        slack = np.maximum(0, 1 - t * model.decision_function(X)).sum()
+        return C * slack + 0.5 / model.margin_**2
+
+    assert [round(objective(C)) for C in (10, 100)] == [17, 34]
+
+
+def test_the_grids_are_centred_on_the_typical_distance():
+    pixels, errors, fits = named("pixels", "validation_errors", "fits")
+    assert np.median(pdist(pixels, "sqeuclidean")) == pytest.approx(10, abs=1)
+    winner = list(itertools.chain(*fits))[errors.argmin()]
+    assert (winner.C, winner.kernel.gamma) == (1, 1)
 
 
 def test_equal_classes_and_a_tiny_penalty_leave_the_bias_free():
@@ -134,7 +150,8 @@ def test_equal_classes_and_a_tiny_penalty_leave_the_bias_free():
 def test_the_offsets():
     clean, clean_valid, error = named("clean", "clean_valid", "error")
     assert round(error(SVClassifier(Linear(), C=10).fit(*clean), *clean_valid)) == 14
-    assert lesson("07").numbers("cubic", c=0)["validation error"] == 12
+    cubic = SVClassifier(Polynomial(degree=3, c=0), C=10).fit(*clean)
+    assert round(error(cubic, *clean_valid)) == 12
     with pytest.warns(UserWarning, match="positive semidefinite"):
         sigmoid = SVClassifier(Sigmoid(c=0), C=10).fit(*clean)
     assert error(sigmoid, *clean_valid) == pytest.approx(40, abs=4)
