@@ -71,7 +71,7 @@ def test_the_line_has_about_twice_the_error_on_other_splits(seed):
     assert 0.1 < curved < 0.15 and flat > 1.8 * curved
 
 
-def test_the_noise_of_the_test_error():
+def test_the_standard_error_of_the_test():
     names = lesson("16").names
     wrong = (names["tuned"].predict(names["X_test"]) != names["t_test"]).groupby(names["t_test"])
     p, n = wrong.mean(), wrong.size()
@@ -81,8 +81,8 @@ def test_the_noise_of_the_test_error():
 
 
 def test_the_winner_is_flattered_in_the_search_alone():
-    shown = lesson("16").numbers("lucky_winner", unlocked=True)
-    assert list(shown.values()) == [0.1, 0.13]
+    shown = lesson("16").numbers("lucky_winner", settings=100)
+    assert list(shown.values()) == [0.09, 0.13]
 
 
 def test_neighbouring_settings_share_their_errors():
@@ -93,17 +93,25 @@ def test_neighbouring_settings_share_their_errors():
     assert np.sum(one & other) > 0.8 * max(one.sum(), other.sum())
 
 
-def test_the_gap_to_the_line_is_real_and_the_gap_to_a_neighbour_is_not():
+def test_the_gap_to_one_line_is_real_and_the_gap_to_six_kinds_is_on_the_limit():
     names = lesson("16").names
-    wide, narrow = names["flat"] - names["curved"], names["gap"]
-    assert 9 < wide.mean() / wide.std() < 10
-    assert [narrow.mean(), narrow.std()] == pytest.approx([0.007, 0.007], abs=0.0015)
-    assert [round(names[errors].std(), 3) for errors in ("curved", "flat")] == [0.014, 0.01]
+    narrow, wide = names["gaps_to"].values()
+    assert wide.min() > 0 and wide.mean() > 7 * wide.std()
+    assert narrow.mean() / narrow.std() == pytest.approx(2, abs=0.2)
+    assert round(narrow.std(), 3) == 0.007 and round(names["unpaired"].std(), 2) == 0.02
+    own = names["redrawn"][["Gaussian", "linear on six kinds"]].std()
+    assert own.tolist() == pytest.approx([0.014, 0.014], abs=0.0015)
+    assert names["final"].mean().round(2).tolist() == [0.12, 0.26, 0.13]
+    assert names["final"].std().between(0.009, 0.0155).all()
 
 
-def test_a_cheaper_miss_raises_the_threshold():
-    chosen = [lesson("16").names["best_threshold"](cost) for cost in (8.5, 3, 2, 1)]
-    assert chosen == sorted(chosen) and chosen[::2] == [0, 0.8]
+def test_counting_and_the_probabilities_give_the_same_thresholds():
+    names = lesson("16").names
+    thresholds, platt = np.arange(-15, 16) / 10, names["platt"]
+    chosen = [min(thresholds, key=lambda at: names["cost"](at, price)) for price in (8.5, 2)]
+    assert chosen == [0, 0.8]
+    from_odds = (-np.log([8.5, 2]) - platt.intercept_) / platt.coef_[0]
+    assert from_odds.round(1).tolist() == [0.1, 0.8]
 
 
 @pytest.mark.parametrize("gamma", [0.0025, 0.025, 25])
@@ -171,8 +179,9 @@ def test_exercises_2_and_3():
     mended = cross_val_predict(clone(names["scaled_svm"]).set_params(svc__C=0.3), X, t)
     assert balanced_error(t, mended) == pytest.approx(0.13, abs=0.007)
     assert np.mean(mended != t) > np.mean(t)
-    six = cross_val_predict(names["lines"], X, names["ground"]) == "damp grey soil"
-    assert balanced_error(t, six) == pytest.approx(0.14, abs=0.007)
+    scaled = cross_val_predict(names["scaled_svm"], names["stretched"], t)
+    assert balanced_error(t, scaled) == pytest.approx(0.14, abs=0.005)
+    assert balanced_error(t, names["verdicts"]) > 0.25
 
 
 def test_the_linear_svm_weights_useless_columns_and_the_forest_mostly_does_not():
@@ -187,7 +196,9 @@ def test_the_linear_svm_weights_useless_columns_and_the_forest_mostly_does_not()
 def test_leakage_finds_a_pattern_in_noise():
     shown = [lesson("16").names["leak"](Figure().subplots(1, 2), 5000, seed) for seed in range(8)]
     leaky, honest = np.array([list(errors.values()) for errors in shown], dtype=float).T
-    assert leaky[5] == 0.07 and leaky.max() < 0.2 and honest.mean() == pytest.approx(0.5, abs=0.03)
+    assert leaky.mean() == pytest.approx(0.1, abs=0.02) and leaky.max() < 0.2
+    assert honest.mean() == pytest.approx(0.5, abs=0.03)
+    assert list(lesson("16").numbers("leak", columns=5000).values()) == [0.1, 0.51]
     assert honest.min() < 0.4 and honest.max() > 0.6
 
 
