@@ -27,9 +27,9 @@ def test_the_optimum_and_the_struct():
 
 
 def test_tightening_the_tolerance():
-    shown = [lesson("13").numbers("stop_early", digits=digits) for digits in range(7)]
-    assert [numbers["support vectors"] for numbers in shown] == [30, 37, 36, 36, 35, 35, 35]
-    assert shown[6]["rho"] == 8.3237
+    runs = [lesson("13").names["run_libsvm"](10.0**-digits) for digits in range(7)]
+    assert [len(support) for support, _, _ in runs] == [30, 37, 36, 36, 35, 35, 35]
+    assert round(runs[6][2], 4) == 8.3237
 
 
 def test_the_outputs_agree_far_better_than_the_multipliers():
@@ -87,7 +87,7 @@ def test_the_three_league_tables():
 
 def test_unscaled_images_leave_only_rho():
     names = lesson("13").names
-    new, rho = names["new"], names["rho"]
+    new, rho = names["new"], names["rhos"]
     assert set(names["reader"].predict(3 * new)) == {1}
     assert np.all(names["y_from_file"](16 * new) == -rho)
     assert names["count_votes"](-rho[None], names["digit_pairs"], 10)[0, 1] == 9
@@ -96,7 +96,8 @@ def test_unscaled_images_leave_only_rho():
 def test_a_column_too_far_gives_wrong_outputs_and_no_error():
     names = lesson("13").names
     slip = list(names["output_task"]["mistakes"].values())[1]
-    y_from_file = FunctionType(names["y_from_file"].__code__, names | {"one_output": slip})
+    output = FunctionType(names["machine_output"].__code__, names | {"one_output": slip})
+    y_from_file = FunctionType(names["y_from_file"].__code__, names | {"machine_output": output})
     assert abs(y_from_file(names["new"]) - names["y_new"]).max() > 0.5
 
 
@@ -122,10 +123,10 @@ def test_a_twist_opens_a_triangle_of_ties_that_holds_no_training_point(twist):
     plane = names["plane"]
     assert np.array_equal(votes(plane).argmax(axis=1), model.predict(plane))
     assert (np.sum(votes(plane).max(axis=1) == 1) > 10) == (abs(twist) >= 40)
-    assert abs(twist) < 60 or votes(names["star"]).tolist() == [[1, 1, 1]]
+    assert abs(twist) < 60 or votes([[0.1, 0.15]]).tolist() == [[1, 1, 1]]
 
 
-@pytest.mark.parametrize(("C", "strip"), [(0.01, 0), (0.03, 0), (1, 0.2), (1000, 0.2)])
+@pytest.mark.parametrize(("C", "strip"), [(0.01, 0), (0.03, 0), (1, 0.4), (1000, 0.4)])
 def test_the_class_in_the_middle_loses_by_the_largest_output(C, strip):
     names = lesson("13").names
     X, place, plane = names["in_a_row"], names["place"], names["plane"]
@@ -134,6 +135,24 @@ def test_the_class_in_the_middle_loses_by_the_largest_output(C, strip):
     assert y[:, 1] == pytest.approx(-1, abs=0.01)
     assert abs(plane[y.argmax(axis=1) == 1, 0]).max(initial=0) == pytest.approx(strip, abs=0.03)
     assert SVClassifier(C=C).fit(X, place).score(X, place) == 1
+
+
+def test_a_factor_moves_only_the_disputed_places():
+    y = lesson("13").names["y_rest"]
+    before, after, yes = y.argmax(axis=1), (y * [10, 1, 1]).argmax(axis=1), np.sum(y > 0, axis=1)
+    assert np.array_equal(before[yes == 1], after[yes == 1])
+    assert np.mean(after[(yes == 2) & (y[:, 0] > 0)] == 0) > 0.8
+    assert np.mean(after[yes == 0] == 0) < 0.15
+
+
+def test_one_misread_3_can_mend_seven():
+    names = lesson("13").names
+    threes = names["new"][(names["new_digit"] == 3) & (names["answers"] != 3)]
+    models = [
+        SVC(gamma=0.1, C=10).fit([*names["seen"], three], [*names["seen_digit"], 3])
+        for three in threes
+    ]
+    assert (len(threes), max(np.sum(model.predict(threes) == 3) for model in models)) == (9, 7)
 
 
 def test_the_errors_on_the_digits():
@@ -180,8 +199,8 @@ def model_of_exercise(number, tmp_path):
 
 def test_exercise_5(tmp_path):
     model = model_of_exercise(5, tmp_path)
-    assert model.pairwise_decisions([[3.5]])[0] == pytest.approx([-1.5, -0.25, 0.5])
-    assert model.predict([[3.5]]) == 2
+    assert sorted(abs(model.pairwise_decisions([[3.5]])[0])) == pytest.approx([0.25, 0.5, 1.5])
+    assert model.predict([[1], [3.5], [5]]).tolist() == [3, 1, 2]
 
 
 def test_exercise_4(tmp_path):
