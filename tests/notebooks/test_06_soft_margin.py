@@ -102,6 +102,13 @@ def test_a_middle_penalty_is_best_on_other_seeds(seeds):
     assert large[0] == 0 and tiny[1] > large[1] > middle[1] + 2
 
 
+def test_the_curves_go_flat_at_the_hard_margin():
+    for seed in range(50, 70):
+        data = lesson("06").names["noisy_blobs"](36, seed)
+        soft, hard = (SVClassifier(C=C).fit(*data) for C in (10, np.inf))
+        assert soft.coef_ == pytest.approx(hard.coef_, abs=1e-3)
+
+
 def test_it_is_the_useless_inputs_that_a_large_penalty_overfits():
     noisy_blobs = lesson("06").names["noisy_blobs"]
     X_new, t_new = noisy_blobs(2400, seed=999)
@@ -135,6 +142,13 @@ def test_the_stray_point_turns_the_boundary_as_far_as_its_arrow_points_across_w(
         X = np.vstack([names["X_tidy"], -distance * tidy.coef_ * tidy.margin_])
         model = SVClassifier(C=1).fit(X, np.append(names["t_tidy"], 1))
         assert abs(degrees(model.coef_) - degrees(tidy.coef_)) < 10
+
+
+@pytest.mark.parametrize("place", [-0.4, -2])
+def test_the_other_vectors_pull_roughly_from_orange_to_blue(place):
+    X, t = lesson("06").names["X_tidy"], lesson("06").names["t_tidy"]
+    terms = (t[:, None] * X)[with_a_stray(place, 1)[0].a_[:-1] > 0]
+    assert np.all(abs(degrees(terms.T) - degrees(t @ X)) < 20)
 
 
 def test_the_hard_margin_ends_where_the_shading_begins():
