@@ -70,6 +70,7 @@ def test_a_weaker_pattern_alone_shrinks_the_regression(nb):
 def test_with_the_pump_the_svm_beats_the_look_up(nb):
     shares = [each[nb.levels == 2][0] for each in nb.trials["with the pump"].values()]
     assert shares == pytest.approx([80, 20, 5], abs=3)
+    assert all(0 < nb.trials["with the pump"][name][0] < 6 for name in ("look-up", "SVM"))
     loudness = np.random.RandomState(4).uniform(0, 3, 400)
     X = covariance_features(nb.with_pump(nb.run, loudness, seed=4))
     again = nb.pump_trial(X, SVClassifier(Linear(), C=1000).fit(X, nb.bins), [1, 2])
@@ -96,14 +97,11 @@ def test_the_pump_slides_a_recording_toward_its_own_features(nb):
     assert np.median(left_over / np.linalg.norm(X - ship, axis=1)) < 0.2
 
 
-def test_the_jump_that_is_drawn(nb):
-    new = covariance_features(nb.with_pump(nb.truth, 1.5, seed=2))[[201]]
-    assert round(nb.truth[201]) == 2113 and nb.svm_pump.predict(new) == 2125
-    picked = nb.look_up(new, nb.X_pump)[0]
-    assert nb.bins[picked] == 1525 and abs(nb.loud_and_soft[picked] - 1.5) < 0.3
-    assert abs(nb.loud_and_soft[nb.bins == 2125] - 1.5).min() > 0.3
-    flank, top, beyond = clean(nb, nb.run[picked] + [0, 50, 100]) @ clean(nb, 2113)[0]
-    assert top > 0.4 and top / 2 < flank < top and beyond < top
+@pytest.mark.parametrize("loudness", np.arange(0, 3.1, 0.25))
+def test_in_the_wedge_the_look_up_jumps_and_the_svm_holds(nb, loudness):
+    shown = lesson("14").numbers("one_jump", loudness=loudness)
+    assert shown["SVM's bin (m)"] == 2525
+    assert shown["look-up's bin (m)"] == (1075 if loudness in (1.5, 2.75, 3) else 2525)
 
 
 def test_the_match_is_a_quadratic_kernel(nb):
@@ -119,13 +117,27 @@ def test_linear_regression_has_three_times_the_error(nb):
     assert errors[0] / errors[1] == pytest.approx(3, abs=0.4)
 
 
-def test_the_new_svm_discounts_the_pump(nb):
-    def pump_over_ship(svm):
+def test_the_boundaries_pass_close_to_the_pump_and_to_pure_noise(nb):
+    def over_ship(svm, x):
         plus, _ = np.triu_indices(40, 1)
         ship = svm.pairwise_decisions(clean(nb, svm.classes_))[plus, np.arange(780)]
-        return np.mean(abs(svm.pairwise_decisions(covariance_features([nb.pump]))[0] / ship))
+        return np.median(abs(svm.pairwise_decisions(x[None])[0] / ship))
 
-    assert pump_over_ship(nb.svm_pump) < 0.7 * pump_over_ship(nb.svm)
+    assert over_ship(nb.svm_pump, nb.x_pump) < 0.1 < over_ship(nb.svm, nb.x_pump) / 2
+    assert over_ship(nb.svm, covariance_features([np.eye(16)])[0]) < 0.1
+
+
+def test_the_tide_shortens_the_answers_and_can_be_undone(nb):
+    found = nb.estimates(10, 100, 102)
+    for each in found.values():
+        assert np.median(each / nb.truth) == pytest.approx(0.96, abs=0.01)
+    assert np.median(abs(found["SVM"] * 1.02**2 - nb.truth)) == pytest.approx(14, abs=0.5)
+
+
+def test_neighbouring_rows_hold_similar_echoes(nb):
+    distances = np.linalg.norm(nb.echoes[:, None] - nb.echoes, axis=2)
+    np.fill_diagonal(distances, np.inf)
+    assert round(100 * np.mean(abs(distances.argmin(axis=1) - np.arange(208)) == 1)) == 40
 
 
 def test_the_match_is_the_bartlett_processor(nb):
