@@ -35,7 +35,7 @@ def test_the_stored_numbers_survive_rounding_errors(nb):
     runs = [(nb.start(*which), which[1], 20_000) for which in nb.NETWORKS.values()]
     runs.append((nb.start(250, (8, 8)), (8, 8), 30_000))
     runs.append((nb.start_playing(250, 0, 0, (8, 8), 7), (8, 8), 3000))
-    runs += [(nb.start_playing(50, 0, lam, (8, 8), 2), (8, 8), 20_000) for lam in (0.003, 0.03)]
+    runs.append((nb.start_playing(50, 0, 0.03, (8, 8), 2), (8, 8), 20_000))
     for (run, train, test), hidden, steps in runs:
         nudged = Training(*train, hidden, lam=run._lam)
         for W, _ in nudged._kept[0]:
@@ -47,8 +47,22 @@ def test_the_stored_numbers_survive_rounding_errors(nb):
 def test_the_network_solves_the_spiral_by_its_features(nb):
     assert nb.line.score(nb.X_test, nb.t_test) < 0.6
     assert min(nb.svm.score(nb.X_test, nb.t_test), nb.network.accuracy(nb.X_test, nb.t_test)) > 0.99
-    shown = lesson("15").numbers("hidden_units", steps=0)
+    shown = lesson("15").numbers("untwist", steps=0)
     assert shown["test accuracy of a linear SVM on φ(x)"] == 60
+
+
+def test_the_features_add_up_to_the_spiral():
+    one, eight = (lesson("15").numbers("hidden_units", count=count) for count in (1, 8))
+    assert one["test points right"] < 75 and eight["test points right"] >= 99
+
+
+def test_the_steps_on_one_bias(nb):
+    points, labels = np.array([[0, 2.0], [0, 0]]), np.array([-1, 1])
+    low, high = (np.mean((nb.triangle(points, b)[1] - labels) ** 2) / 2 for b in (-4.001, -3.999))
+    assert round((high - low) / 0.002, 2) == 0.35
+    assert lesson("15").numbers("one_bias", steps=1)["bias"] == -4.17
+    last = lesson("15").numbers("one_bias", steps=10)["bias"]
+    assert nb.triangle(points, -4)[1][0] > 0 and all(labels * nb.triangle(points, last)[1] > 0)
 
 
 def test_the_two_failures(nb):
@@ -88,7 +102,7 @@ def test_backpropagation_by_hand(nb):
 
 
 def test_only_fresh_noise_helps(nb):
-    assert -2 < standard_errors(nb, nb.B, nb.once) < 0 and nb.once["train"].mean() > 90
+    assert -5 < gain(nb.B, nb.once) < 0 and nb.once["train"].mean() > 90
     assert standard_errors(nb, nb.B, nb.afresh) > 4
     assert gain(nb.B, nb.afresh) == pytest.approx(7, abs=2.5)
     assert nb.afresh["test"].mean() == pytest.approx(75, abs=2.5)
@@ -99,21 +113,19 @@ def test_only_fresh_noise_helps(nb):
 
 
 def test_a_small_penalty_gains_little_and_a_large_one_underfits(nb):
-    gentle, harsh = (nb.trial(50, hidden=(8, 8), lam=lam) for lam in (0.003, 0.03))
-    assert gain(nb.B, gentle) == pytest.approx(2, abs=1.5) and standard_errors(nb, nb.B, gentle) < 2
+    _, gentle, harsh = nb.two_inputs
+    assert gain(nb.B, gentle) == pytest.approx(2, abs=1.5)
     assert max(gain(nb.B, nb.trial(50, (8, 8), lam=lam)) for lam in (0.001, 0.01)) < 3
     assert gain(nb.B, harsh) < -6 and gap(harsh) < 0.6 * gap(nb.B)
     assert harsh["train"].mean() < nb.B["train"].mean() - 20
 
 
 def test_the_penalty_helps_with_seven_inputs(nb):
-    X, t, X_test, t_test = nb.twenty_splits(50)
-    X, X_test = (np.array([seven_features(run) for run in runs]) for runs in (X, X_test))
-    plain, penalised = (
-        nb.accuracies(Training(X, t, (8, 8), lam=lam).after(10_000), X, t, X_test, t_test)
-        for lam in (0, 0.03)
-    )
-    assert gain(plain, penalised) == pytest.approx(6, abs=1.5)
+    plain, *_, penalised = nb.seven_inputs
+    assert standard_errors(nb, plain, penalised) > 3.5
+    assert min(plain["train"].mean(), penalised["train"].mean()) > 95
+    longer = [nb.trial(50, (8, 8), lam=lam, seven=True) for lam in (0, 0.03)]
+    assert gain(*longer) > 4  # so it is the inputs that matter, and not the shorter training
 
 
 def test_the_svm_leads_on_few_points(nb):
@@ -134,7 +146,13 @@ def test_exercise_1(nb):
 
 
 def test_exercise_3(nb):
-    assert abs(gain(nb.once, nb.trial(50, (8, 8, 8), noise=0.5))) < 2.5
+    early, middle, late = (nb.trial(50, (8, 8), steps=steps) for steps in (1000, 5000, 10_000))
+    assert early["test"].mean() == pytest.approx(55, abs=2)
+    assert gain(nb.B, middle) < 0 and abs(gain(nb.B, late)) < 2
+    run, _, test = nb.start(50, (8, 8))
+    assert run.after(1000).loss(*test) < run.after(20_000).loss(*test) - 0.1
+    sizes = [abs(run.after(steps).decision_function(test[0])).mean() for steps in (1000, 20_000)]
+    assert sizes[0] < 0.4 and sizes[1] > 0.7
 
 
 def test_exercise_4(nb):
