@@ -25,7 +25,8 @@ def test_the_hands_cancel_a_beamwidth_away(its):
 
 
 def test_the_cost_and_its_slope(its):
-    Y, S, (v, heard, expected) = its.Y_pair, its.S_pair, its.path[1]
+    Y, S, v = its.Y_pair, its.S_pair, its.path[1]
+    heard, expected = its.heard_and_expected(its.A, S, v, 0.1)
 
     def cost(v):
         return -log_evidence(its.A, Y, v, 0.1) / 20 - 10 * np.log(np.pi)
@@ -39,12 +40,12 @@ def test_the_cost_and_its_slope(its):
 
 
 def test_the_step_in_terms_of_the_posterior(its):
-    v = its.path[1][0]
+    v = its.path[1]
     now = posterior(its.A, its.Y_pair, v, 0.1)
     heard, expected = its.heard_and_expected(its.A, its.S_pair, v, 0.1)
     assert np.mean(abs(now.mean) ** 2, axis=1) == pytest.approx(v**2 * heard)
     assert 1 - now.var / v == pytest.approx(v * expected)
-    assert fixed_point_update(its.A, its.Y_pair, now)[0] == pytest.approx(its.path[2][0])
+    assert fixed_point_update(its.A, its.Y_pair, now)[0] == pytest.approx(its.path[2])
 
 
 def test_the_match_is_best_at_the_true_gap():
@@ -81,7 +82,7 @@ def test_mismatch_on_other_arrays_and_in_a_quieter_room(its, noise_var):
     assert beam > 0.8 and mvdr < 0.25 and min(worse) > 2
 
 
-def test_noise_alone_pulls_with_sigma_root_n_l(its):
+def test_noise_alone_gets_in_at_sigma_root_n_l(its):
     pulls = np.linalg.norm(its.H(its.A) @ its.listen([0], power=0), axis=1)
     assert pulls.mean() == pytest.approx(np.sqrt(0.1 * 10 * 20), rel=0.1)
 
@@ -256,3 +257,40 @@ def test_exercise_5(its, seed):
     found = np.sort(its.peaks(its.sbl(A, S), 2))
     assert its.angles[found] == pytest.approx([0, 6], abs=1)
     assert its.noise_left(A, S, found) == pytest.approx(0.1, abs=0.03)
+
+
+def test_the_gains_of_the_two_filters(its):
+    Sigma_y = 0.1 * np.eye(10) + its.A * its.path[3] @ its.H(its.A)
+
+    def gains(tested, directions):
+        h = np.linalg.solve(Sigma_y, its.steering([tested]))
+        return its.passed(h, directions) / its.passed(h, [tested])
+
+    assert gains(0, [6]) < 0.01 and gains(3, [0, 6]).max() < 0.5
+
+
+@pytest.mark.parametrize("seed", [1, 3, 4, 5])
+def test_an_echo_needs_its_own_column(its, seed):
+    S = its.covariance(its.listen([0, 6], coherent=True, seed=seed))
+
+    def cost(directions):
+        waves = its.steering(directions)
+        return its.cost(0.1 * np.eye(10) + waves @ its.H(waves), S)
+
+    assert cost([0, 6]) < min(cost([one]) for one in its.angles) - 10
+    assert cost([0, 6]) < cost([0, 6, 30])
+
+
+def test_a_lower_lambda_helps_in_noise_on_other_seeds(its):
+    truth, S = its.draws(seeds=range(40, 80), noise_var=1)
+    both = {times: partial(its.lasso, noise_var=1, times=times) for times in (2, 1.3)}
+    at_4 = its.contest(both, truth[1], S[1])[2]
+    assert at_4[1.3] > at_4[2] + 20
+
+
+def test_the_square_root_step_never_raises_the_cost(its):
+    v, costs = np.random.RandomState(0).rand(180), []
+    for _ in range(100):
+        costs.append(its.cost(0.1 * np.eye(10) + its.A * v @ its.H(its.A), its.S_pair))
+        v = v * np.sqrt(np.divide(*its.heard_and_expected(its.A, its.S_pair, v, 0.1)))
+    assert np.all(np.diff(costs) < 0)
