@@ -36,7 +36,7 @@ def test_very_wide_bumps_give_ordinary_pca_back(names, seed):
     assert abs(wide) / np.sqrt(0.002) == approx(abs(straight), abs=0.03)
 
 
-def test_one_direction_misses_the_fast_end_so_the_water_cannot_rise(names):
+def test_one_direction_misses_the_fast_end_so_the_limit_stays_high(names):
     K, scores, fast = names["K_pump"], names["pump_scores"], names["healthy"][:, 0] > 1.5
     before = np.diag(names["centre_gram"](K))
     after = before - scores[:, 0] ** 2
@@ -98,33 +98,36 @@ def test_false_alarms_climb_beyond_gamma_1(names, seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_three_alarms_on_other_readings(names, seed):
-    X, kernel = names["pump"](200, seed)[1:], Gaussian(1)
-    K = kernel(X, X)
-    scores = names["kernel_pca"](names["centre_gram"](K), 8)
+    X = names["pump"](200, seed)[1:]
+    scores = names["kernel_pca"](names["centre_gram"](Gaussian(1)(X, X)), 8)
     theirs = KernelPCA(8, kernel="rbf", gamma=1, eigen_solver="dense").fit_transform(X)
     assert abs(scores) == approx(abs(theirs), abs=1e-6)
-    pca_alarm = names["pca_alarm"]
-    moved = names | {"healthy": X, "K_pump": K, "pump_scores": scores}
-    pca_alarm = type(pca_alarm)(pca_alarm.__code__, moved)
 
-    def rates(y):
-        false, *caught = names["percent_sounding"](y).values()
-        assert 7 < false < 19
-        return np.mean(caught)
+    def fit(method, gamma):
+        return names["at_one_percent"](names[f"{method}_alarm"](Gaussian(gamma), X))
 
-    a, svm = one_class(Gaussian(2), X, 0.1)
-    mean, narrow = (names["mean_alarm"](Gaussian(gamma), X) for gamma in (1, 10))
-    assert rates(mean) < 80 < 98 < min(rates(svm), rates(pca_alarm(5)), rates(narrow))
-    assert rates(pca_alarm(1)) < rates(pca_alarm(0)) == rates(mean)
-    assert np.mean(a > 1e-7) < 0.16
-    level = np.quantile(svm(names["held_back"]), 0.01)
-    false, *caught = names["percent_sounding"](lambda Z: svm(Z) - level).values()
-    assert false <= 2 and min(caught) > 90
+    def caught(method, gamma):
+        y = fit(method, gamma)
+        assert np.mean(y(names["new_healthy"]) < 0) < 0.025
+        return np.mean(y(names["faults"]) < 0)
+
+    assert min(caught(method, 10) for method in ("mean", "svm", "pca")) > 0.97
+    assert caught("mean", 1) < 0.7 < 0.8 < min(caught("svm", 1), caught("pca", 1))
+    best = min(names["gammas"], key=lambda gamma: np.mean(fit("svm", gamma)(names["grid"]) >= 0))
+    assert caught("svm", best) > 0.98
 
 
-def test_five_directions_stay_within_the_false_alarms_allowed_and_eight_do_not(names):
-    five, eight = (np.mean(names["pca_alarm"](n)(names["new_healthy"]) < 0) for n in (5, 8))
-    assert five < 0.15 < eight
+def test_the_final_alarm_keeps_few_readings_and_they_limit_the_false_alarms(names):
+    for gamma in names["gammas"]:
+        a, y = one_class(Gaussian(gamma), names["healthy"], 0.1)
+        assert np.mean(y(names["new_healthy"]) < 0) < np.mean(a > 1e-7) + 0.07
+        assert gamma != names["best_gamma"] or np.mean(a > 1e-7) == approx(1 / 7, abs=0.02)
+
+
+def test_the_ceiling_drowns_the_four_edge_readings(names):
+    a, y = one_class(Gaussian(1), names["twelve"], 0.5)
+    under = y(names["twelve"]) < -1e-5
+    assert list(names["twelve"][under, 0]) == [-2.4, -1.2, 1.2, 2.4] and a[under] == approx(1 / 6)
 
 
 def test_at_gamma_30_many_training_readings_stand_on_the_shore(names):
@@ -139,10 +142,13 @@ def test_the_test_sees_the_split_only_with_narrow_bumps():
     assert p() == 0.005 and p(split=0) > 0.2 and p(gamma=0.01) > 0.2
 
 
-def test_the_table_of_differences_found(names):
-    same, different = names["found"].values()
-    assert all(2 <= count <= 8 for count in same)
-    assert different[3] > 90 and different[2] < 10
+def test_the_test_is_wrong_about_5_times_in_100_and_finds_the_split(names):
+    def p(split, seed):
+        X, first = names["two_batches"](split, seed)
+        return names["permutation_test"](names["mmd_squared"], Gaussian(3)(X, X), first, 99)[2]
+
+    same, different = (sum(p(split, seed) <= 0.05 for seed in range(100)) for split in (0, 0.95))
+    assert 2 <= same <= 8 and different > 90
 
 
 def test_trying_many_gammas_finds_too_many_differences(names):
@@ -180,6 +186,6 @@ def test_exercise_3(names):
     assert np.mean(y(new / spread) < 0) < 0.16 and np.mean(y(broken / spread) < 0) > 0.98
 
 
-def test_exercise_5(names):
+def test_exercise_6(names):
     dream = (names["birds"]["island"] == "Dream").to_numpy()
     assert names["permutation_test"](names["mmd_squared"], names["K_birds"], dream)[2] > 0.3
