@@ -130,6 +130,9 @@ def test_an_island_is_built_only_if_it_lowers_the_objective():
         return C * slack + 0.5 / model.margin_**2
 
     assert [round(objective(C)) for C in (10, 100)] == [17, 34]
+    low = fit(1, 10, (X, t))
+    slack, cost = 1 - low.decision_function([[0]])[0], 0.5 / low.margin_**2
+    assert (round(slack, 2), round(cost), round(100 * slack + cost)) == (1.41, 3, 144)
 
 
 def test_the_grids_are_centred_on_the_typical_distance():
