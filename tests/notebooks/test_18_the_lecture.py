@@ -66,6 +66,7 @@ def test_the_walls_own_push_lifts_the_bottom_highest():
 def test_a_point_pushes_only_once_its_wall_touches_the_ball():
     pushes = [[*shown("walls", away=away).values()] for away in (1.5, 0.8, 0.7, 0.5)]
     assert pushes[0] == pushes[1] == [1, 1, 0] and pushes[2][2] > 0 and pushes[3] == [0, 0, 4]
+    assert SVClassifier(C=np.inf).fit([[1, 0], [0, -1]], [1, -1]).a_ == pytest.approx([1, 1])
 
 
 def test_the_support_vectors_alone_give_the_same_curve():
@@ -90,6 +91,7 @@ def test_the_vote_on_the_digits():
     machine, cases = names["kernel_machine"], names["cases"]
     images, digit, parity, old = (names[name] for name in ("images", "digit", "parity", "old"))
     assert len(names["missed"]) == 104
+    assert len(machine.support_) == 225
     assert np.sum(machine.predict(images[names["new"]]) != parity[names["new"]]) == 13
     y = [shown("voting", which=which)["total y"] for which in range(1, 7)]
     assert y == pytest.approx(machine.decision_function(images[cases]), abs=0.006)
