@@ -106,9 +106,9 @@ def test_the_widest_margin_and_exercises_2_and_3():
 
         a = n.C * (hard.a_ > 1e-6)
         assert [answers[0]] * 2 == close(soft.coef_, a * seven[1] @ seven[0])
-        for b in (n.b, n.b + 0.01):
+        for b in (n.b - 0.01, n.b, n.b + 0.01):
             ty = np.round(seven[1] * (seven[0] @ n.w + b), 9)
-            assert not lesson("22").names["out_of_place"](a, ty, n.C).any()
+            assert lesson("22").names["out_of_place"](a, ty, n.C).any() == (b < n.b)
 
 
 def test_three_kinds_of_point():
@@ -126,6 +126,9 @@ def test_three_kinds_of_point():
         assert stays == [False, True, True]
         (missed,) = np.flatnonzero(np.sign(n.w * (n.x - cut)) != n.t)
         assert wrong == "PQRSTU"[missed] and errors == 2
+        steep, gentler = (np.maximum(0, 1 - n.t * s * n.steep * (n.x - cut)) for s in (1, 0.99))
+        assert list(np.flatnonzero(steep > 1e-9)) == [missed] and np.count_nonzero(gentler) > 1
+        assert steep[missed] == pytest.approx(n.rival_total) and n.rival_total > sum(slack)
 
 
 def test_one_step_of_smo():
@@ -152,6 +155,8 @@ def test_one_step_of_smo():
         expected = "finished" if gap < 1e-6 else "not finished"
         assert [new_r, verdict] == close(n.t - dual.K @ after, expected)
         assert ("equal" in n.why) == (abs(new_r[i] - new_r[j]) < 1e-9)
+        for k in [k for k in range(3) if f"of {'PQR'[k]} has" in n.why]:
+            assert k in (i, j) and after[k] == (dual.upper if k == i else dual.lower)[k]
         verdicts.add(verdict)
     assert clipped == {True, False} and len(verdicts) == 2
 
@@ -172,6 +177,7 @@ def test_the_tube():
         assert [loss] == close(np.maximum(0, abs(n.t - model.predict(X)) - n.epsilon))
         assert beta == close(*(by_name[name] for name in n.role[:3]))
         assert -n.C < by_name[lower] < 0 < by_name[upper] < n.C
+        assert [n.on_edge, n.minus_on_edge] == close(by_name[upper], by_name[lower])
         assert [w * n.x + b] * 2 == close(model.predict(X), raised.predict(X))
         stays = [list(model.dual_coef_) == close(*fit.dual_coef_) for fit in (lowered, too_low)]
         assert stays == [True, False]
