@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from lecturelib import DualRidge, Linear
+from lecturelib.datasets import motorcycle
 from tests.lessons import lesson
 
 
@@ -129,3 +130,13 @@ def test_exercise_5(names):
     for mu, u in zip(values, vectors.T):
         fitted = DualRidge(names["k"], 0.5).fit(X, u).predict(X)
         assert_allclose(fitted, mu / (mu + 0.5) * u, atol=1e-12)
+
+
+def test_some_training_readings_of_the_crash_share_a_time():
+    times = motorcycle()[0][::2]
+    assert len(np.unique(times)) < len(times)
+
+
+def test_the_pseudo_inverse_is_the_limit_of_ridge():
+    Phi = np.random.RandomState(0).normal(size=(3, 5))
+    assert_allclose(Phi.T @ np.linalg.inv(Phi @ Phi.T + 1e-10 * np.eye(3)), np.linalg.pinv(Phi))
