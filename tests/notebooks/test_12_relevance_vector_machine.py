@@ -25,6 +25,15 @@ def test_only_svr_keeps_more_as_the_data_grow(its, N, seed):
     assert 0.25 < len(svr.support_) / N < 0.42 and len(rvm.relevance_) <= 7
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_few_are_kept_because_the_columns_are_near_copies(its, seed):
+    wide, narrow = (RVRegressor(Gaussian(g)).fit(*sinc(100, 0.1, seed)) for g in (0.1, 1))
+    assert len(narrow.relevance_) > 1.5 * len(wide.relevance_)
+    X, _ = sinc(300, 0.1, seed)
+    few, many = (np.linalg.matrix_rank(K, rtol=0.01) for K in (its.K, its.kernel(X, X)))
+    assert few == many == 10
+
+
 def test_each_gain_is_the_rise_in_the_log_evidence(its):
     evidences = [
         log_marginal(with_bias(its.K), its.t, np.r_[1e4, v], 0.01) for v, *_ in its.history
