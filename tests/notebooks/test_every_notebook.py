@@ -48,11 +48,11 @@ def test_stored_cleanly(path):
     assert not re.search(r"(?<![\w+/=.])/(home|Users|root|tmp|work)/", raw)
     for cell in code:
         is_folded = cell.metadata.get("jupyter", {}).get("source_hidden")
-        assert len(cell.source.splitlines()) <= (40 if is_folded else 25), cell.source
+        assert len(cell.source.splitlines()) <= 25, cell.source
         assert cell.source.startswith("# ") or not is_folded, "JupyterLab shows the first line"
     notes = [cell for cell in notebook.cells if "notes" in cell.metadata.get("tags", [])]
     assert all(cell.metadata.get("jupyter") for cell in notes), "Unfolded, they give answers away"
-    assert len(raw) < (1_250_000 if "lecture" in path.stem else 1_000_000)  # it has 21 pictures
+    assert len(raw) < 1_000_000
 
 
 @every_notebook
@@ -64,6 +64,12 @@ def test_links_lead_somewhere(path):
         if section:
             linked = (path.parent / target).read_text(encoding="utf-8")
             assert f"##-{section}" in linked.replace(" ", "-"), (target, section)
+
+
+def test_the_right_answer_to_a_prediction_cannot_be_guessed_from_its_place():
+    text = "\n".join(path.read_text(encoding="utf-8") for path in NOTEBOOKS)
+    right = Counter(re.findall(r"<summary>\((\w)\).*\n.*\n *\"(?:Yes|Right)\b", text))
+    assert right.total() > 50 and max(right.values()) < 0.55 * right.total()
 
 
 @pytest.mark.parametrize("end", [0.01, 100])
