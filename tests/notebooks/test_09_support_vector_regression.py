@@ -196,12 +196,14 @@ def test_exercise_3():
 def test_exercise_4():
     judge = lesson("09").names["judge"]
     models = [SVRegressor(Gaussian(gamma), 100, 20) for gamma in (0.001, 0.02, 1, 10)]
-    unseen, training, _ = np.array([judge(model) for model in models]).T
+    unseen, training, _, _ = np.array([judge(model) for model in models]).T
     assert (unseen.argmin(), training.argmin()) == (1, 3)
     assert unseen[[1, 3]].round().tolist() == [25, 38]
+    small, large = (judge(SVRegressor(Gaussian(0.02), C, 20))[0] for C in (1, 1e4))
+    assert small > 38 and abs(large - unseen[1]) < 2
     models = [SVRegressor(Gaussian(0.02), 100, epsilon) for epsilon in (0, 10, 20, 40)]
-    unseen, _, dive = np.array([judge(model) for model in models]).T
-    assert dive.round().tolist() == [127, 124, 117, 98] and len(models[1].support_) == 78
+    unseen, _, dive, kept = np.array([judge(model) for model in models]).T
+    assert dive.round().tolist() == [127, 124, 117, 98] and kept[1] == 78
     assert unseen[[0, 3]].round().tolist() == [23, 26]
     assert judge(DualRidge(Gaussian(0.02), lam=0.1))[0] == pytest.approx(unseen.min(), abs=1)
 
