@@ -127,6 +127,17 @@ def test_the_boundaries_pass_close_to_the_pump_and_to_pure_noise(nb):
     assert over_ship(nb.svm, covariance_features([np.eye(16)])[0]) < 0.1
 
 
+@pytest.mark.parametrize("seed", [2, 3])
+def test_the_look_up_is_much_like_matching_against_the_recordings(nb, seed):
+    X = covariance_features(nb.sea.record(nb.truth, nb.array, 10, seed=seed))
+    by_match = nb.run[(X @ nb.X.T).argmax(axis=1)]
+    assert abs(by_match - nb.run[nb.look_up(X, nb.X)]).max() <= 25
+
+
+def test_pure_noise_matches_every_pattern_equally(nb):
+    assert np.allclose(nb.match(covariance_features([np.eye(16)]), 100), 1 / 16)
+
+
 def test_the_tide_shortens_the_answers_and_can_be_undone(nb):
     found = nb.estimates(10, 100, 102)
     for each in found.values():
