@@ -128,10 +128,21 @@ def test_the_penalty_helps_with_seven_inputs(nb):
     assert gain(*longer) > 4  # so it is the inputs that matter, and not the shorter training
 
 
+def test_seven_inputs_fit_the_points_with_smaller_weights(nb):
+    def fit(seven, lam, steps):
+        X, t, *_ = nb.twenty_splits(50, seven=seven)
+        networks = Training(X, t, (8, 8), lam=lam).after(steps)
+        return networks.accuracy(X, t).mean(), sum((W**2).sum() for W, _ in networks.layers)
+
+    (two, large), (seven, small) = fit(False, 0.01, 20_000), fit(True, 0.03, 5000)
+    assert seven > two and small < 0.7 * large
+
+
 def test_the_svm_leads_on_few_points(nb):
     svm, (X, t, X_test, t_test) = nb.SVClassifier(nb.Gaussian(1), C=10), nb.split(50)
     assert round(100 * svm.fit(X, t).score(X_test, t_test)) == 88
     assert nb.svm_trial(svm, 50).mean() > nb.afresh["test"].mean() + 8
+    assert nb.svm_trial(svm, 50).mean() == pytest.approx(nb.original["test"].mean(), abs=5)
 
 
 def test_seven_inputs_find_the_spiral_in_a_few_thousand_steps(nb):
