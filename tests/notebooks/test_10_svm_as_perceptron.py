@@ -4,6 +4,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from scipy.optimize import nnls
 
 from lecturelib import KernelPerceptron, Polynomial, SVClassifier
 from lecturelib.perceptron import perceptron_steps
@@ -79,6 +80,14 @@ def test_taking_corrections_back_leaves_the_support_vectors(names):
     assert names["margin"](a, a @ t) > 0.99 * svm.margin_
 
 
+def test_whole_counts_and_a_tied_bias_each_cost_some_margin(names):
+    K, t, svm, kept = (names[name] for name in ("K", "t", "svm", "kept"))
+    root = np.linalg.cholesky((K + 1) * np.outer(t, t) + 1e-10 * np.eye(len(t)))
+    a, _ = nnls(root.T, np.linalg.solve(root, np.ones(len(t))))  # at rest, with fractional counts
+    assert names["margin"](kept, kept @ t) < names["margin"](a, a @ t) < svm.margin_ - 1e-6
+    assert np.sum(svm.a_[svm.support_] < 0.02 * svm.a_.sum()) == 3
+
+
 def test_shuffling_moves_only_the_perceptron():
     shown = [numbers("shuffle", seed=seed) for seed in range(4)]
     assert [len({each[name] for each in shown}) for name in ("perceptron", "SVM")] == [4, 1]
@@ -91,7 +100,7 @@ def test_the_svm_usually_makes_fewer_errors(names):
     assert lucky[8] and lucky.sum() <= 6
     perceptrons, svms = names["errors"].T
     assert np.sum(svms < perceptrons) == 18
-    assert svms.mean() / perceptrons.mean() == pytest.approx(1 / 3, abs=0.06)
+    assert svms.mean() / perceptrons.mean() == pytest.approx(0.3, abs=0.03)
 
 
 def test_it_does_on_other_sets_with_a_point_fewer(names):
