@@ -145,14 +145,15 @@ def test_a_factor_moves_only_the_disputed_places():
     assert np.mean(after[yes == 0] == 0) < 0.15
 
 
-def test_one_misread_3_can_mend_seven():
+def test_one_misread_3_can_mend_six_others():
     names = lesson("13").names
     threes = names["new"][(names["new_digit"] == 3) & (names["answers"] != 3)]
     models = [
         SVC(gamma=0.1, C=10).fit([*names["seen"], three], [*names["seen_digit"], 3])
         for three in threes
     ]
-    assert (len(threes), max(np.sum(model.predict(threes) == 3) for model in models)) == (9, 7)
+    others = [np.delete(model.predict(threes), n) for n, model in enumerate(models)]
+    assert (len(threes), max(np.sum(read == 3) for read in others)) == (9, 6)
 
 
 def test_the_errors_on_the_digits():
