@@ -294,3 +294,20 @@ def test_the_square_root_step_never_raises_the_cost(its):
         costs.append(its.cost(0.1 * np.eye(10) + its.A * v @ its.H(its.A), its.S_pair))
         v = v * np.sqrt(np.divide(*its.heard_and_expected(its.A, its.S_pair, v, 0.1)))
     assert np.all(np.diff(costs) < 0)
+
+
+@pytest.mark.parametrize("first", [0, 40])
+def test_spatial_smoothing_lets_root_music_resolve_an_echo(its, first):
+    truth, S = its.draws(seeds=range(first, first + 40), coherent=True)
+    parts = sum(S[2][:, k : k + 8, k : k + 8] for k in range(3))
+    smoothed = parts + parts[:, ::-1, ::-1].conj()  # forwards and backwards
+    shorter = {"root-MUSIC": lambda A, S: its.root_music(A[:8], S)}
+    assert its.contest(shorter, truth[2], smoothed)[2]["root-MUSIC"] > 85
+
+
+def test_ridges_lowest_objective_is_sbls_term(its):
+    y, v = its.Y_pair[:, 0], its.path[3]
+    dual = np.linalg.solve(0.1 * np.eye(10) + its.A * v @ its.H(its.A), y)
+    x = v * (its.H(its.A) @ dual)
+    objective = np.sum(abs(y - its.A @ x) ** 2) / 0.1 + np.sum(abs(x) ** 2 / v)
+    assert objective == pytest.approx(np.vdot(y, dual).real)
