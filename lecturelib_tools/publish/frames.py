@@ -9,6 +9,7 @@ import itertools
 import math
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -167,10 +168,12 @@ def frames_of(panel: Panel, **plan: Any) -> dict[str, Any]:
     tracks, places = choose_frames(panel.controls, **plan)
     drawn = list(panel.sweep(_arguments(tracks, place) for place in places))
     pictures = _crop([frame.pixels for frame in drawn])
+    with ThreadPoolExecutor(2) as pool:  # when one lesson is rebuilt, another core is free
+        files = list(pool.map(_webp, pictures))
     frames = [
-        {"at": place, "webp": _webp(pixels), "numbers": [*frame.numbers.items()]}
+        {"at": place, "webp": file, "numbers": [*frame.numbers.items()]}
         | {"notice": frame.notice, "printed": frame.printed}
-        for place, pixels, frame in zip(places, pictures, drawn)
+        for place, file, frame in zip(places, files, drawn)
     ]
     return {
         "alt": panel.alt,
