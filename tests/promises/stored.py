@@ -1,16 +1,19 @@
 """Files that each release made, by running that release. Never make them again with later code.
 
-stored.zip is from 0.1.0, and stored-0.2.0.zip from 0.2.0. Both have:
+stored.zip is from 0.1.0, and each other archive from the release in its name. All have:
 
     students/        The released assignments, with the source's answers written in.
     pickles/         Each estimator, fitted with the linear and the Gaussian kernel to two classes,
-                     three classes or amounts, and loaded LIBSVM models. Each file is a dict of the
-                     model, its data, and the results and attributes that the release gave.
+                     three classes or amounts. Before 0.3.0, also loaded LIBSVM models. Each file
+                     is a dict of the model, its data, and the release's results and attributes.
     kernels.pickle   Each kind of kernel, with its Gram matrix.
     homework/        `homework new`, `release`, `collect` and `grade`, with some marks then given
                      in the gradebook. marks.csv is what `homework marks` wrote.
-    book/, slides/   Two placeholder pages, delivered by the code that ends `site` (0.1.0) or
-                     `slides` (0.2.0), with its .lecturelib-build.json.
+
+0.1.0 and 0.2.0, in that order, have:
+
+    book/, slides/   Two placeholder pages, delivered by the code that ends `site` or `slides`,
+                     with its .lecturelib-build.json.
 
 Only 0.1.0 has:
 
@@ -19,7 +22,7 @@ Only 0.1.0 has:
                      the predictions for them.
     models.pickle    More estimators, with their outputs.
 
-Only 0.2.0 has:
+From 0.2.0 on, they have:
 
     saved/           `save_model` on a quarter of the penguins, with gaps and categories, and what
                      `load_model` predicted for rows.csv.
@@ -41,7 +44,9 @@ from pathlib import Path
 ARCHIVES = {
     "0.1.0": Path(__file__).with_name("stored.zip"),
     "0.2.0": Path(__file__).with_name("stored-0.2.0.zip"),
+    "0.3.0": Path(__file__).with_name("stored-0.3.0.zip"),
 }
+SINCE_0_2 = list(ARCHIVES)[1:]
 
 
 def unpack(release):

@@ -10,7 +10,7 @@ import pytest
 from sklearn.base import clone
 
 from lecturelib.io import load_libsvm_model, load_libsvm_scaling, load_model
-from tests.promises.stored import ARCHIVES, stored, unpack
+from tests.promises.stored import ARCHIVES, SINCE_0_2, stored, unpack
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
@@ -42,8 +42,9 @@ def test_a_folder_with_columns_txt_predicts_the_same():
 
 @pytest.mark.filterwarnings("ignore::UserWarning")  # that gaps were filled
 @pytest.mark.parametrize("name", ["classifier", "whole_number_labels", "regressor"])
-def test_a_folder_with_columns_json_predicts_the_same(name):
-    unpack("0.2.0")
+@pytest.mark.parametrize("release", SINCE_0_2)
+def test_a_folder_with_columns_json_predicts_the_same(release, name):
+    unpack(release)
     released = json.loads(Path("saved/predictions.json").read_bytes())[name]
     model = load_model(f"saved/{name}")
     assert_same(model.predict("saved/rows.csv"), released)

@@ -11,7 +11,7 @@ import pytest
 from tests.homework.submissions import fresh_kernel
 from tests.lessons import ROOT, run_cell
 from tests.promises.command import main
-from tests.promises.stored import stored, unpack
+from tests.promises.stored import SINCE_0_2, stored, unpack
 
 # The ids of cells that print a fit by solve_sbl or an RVM. Corrections change those numbers, so
 # these cells must run, and pass their own assertions, but may print something else.
@@ -27,6 +27,10 @@ def code_cells(path):
     return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
 
 
+def our_code(cells):
+    return [cell.source for cell in cells if "your-turn" not in cell.metadata.get("tags", [])]
+
+
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::lecturelib.NarrowKernelWarning")
 @pytest.mark.parametrize(("release", "name"), stored("notebooks/*.ipynb"))
@@ -35,7 +39,9 @@ def test_a_lesson_prints_the_same_and_draws(release, name, monkeypatch):
     if release == "0.1.0":
         shutil.copytree(ROOT / "data", "data")
     cells, names = code_cells(name), {"__name__": "__main__"}
-    corrected = CORRECTED.get(Path(name).name[:2], set())
+    if our_code(cells) == our_code(code_cells(ROOT / "notebooks" / Path(name).name)):
+        pytest.skip("This is still today's lesson, which tests/notebooks runs.")
+    corrected = CORRECTED.get(Path(name).name[:2], set()) if release < "0.3" else set()
     monkeypatch.chdir(Path(name).parent)
     for cell in cells:
         printed, panels = run_cell(cell, names)
@@ -87,8 +93,9 @@ def sources(notebook):
     return ["".join(cell["source"]) for cell in json.loads(notebook)["cells"]]
 
 
-def test_update_reads_the_record_of_a_copy():
-    unpack("0.2.0")
+@pytest.mark.parametrize("release", SINCE_0_2)
+def test_update_reads_the_record_of_a_copy(release):
+    unpack(release)
     edited, before = json.loads(Path("edited.json").read_bytes()), contents("copy")
     assert main(["init", "fresh"]) == main(["update", "copy"]) == 0
     fresh, after = contents("fresh"), contents("copy")
