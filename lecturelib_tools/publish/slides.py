@@ -49,7 +49,7 @@ def split_into_slides(page: Page) -> list[Slide]:
     found = [Slide(None)]
     for cell in page.cells:
         if cell.role == "notes":
-            found[-1].notes += cell.blocks
+            found[-1].notes += map(_unfolded, cell.blocks)
             continue
         if cell.code is not None or cell.role == "fragment":
             found[-1].code += filter(None, [cell.code])
@@ -91,6 +91,14 @@ def _add_outputs(slide: Slide, cell: Cell) -> list[Slide]:
     return (
         [Slide(slide.heading, blocks=choices, question=lead, notes=slide.notes)] if choices else []
     )
+
+
+def _unfolded(note: Tag) -> Tag:
+    """A note is folded in the notebook, where students see it. The speaker needs it open."""
+    if note.name == "details" and note.summary:
+        note.summary.decompose()
+        note.name = "div"
+    return note
 
 
 def _has_picture(block: Tag) -> bool:

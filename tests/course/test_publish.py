@@ -205,9 +205,10 @@ def test_where_one_slide_ends_and_the_next_begins():
 
 def test_a_picture_joins_its_question_and_the_replies_follow():
     picture = Cell(markup.blocks("<figure></figure>"), code="")
+    note = "<details><summary>For the speaker</summary>\n\nWait for the vote.\n\n</details>"
     cells = [
         *(Cell(markup.markdown(f"First.\n\nWill it?{CHOICES}")), picture),
-        Cell(markup.markdown("Wait for the vote."), role="notes"),
+        Cell(markup.markdown(note), role="notes"),
         *(Cell(markup.markdown("**Why?**\n\nThink first.")), picture),
         Cell(markup.markdown("<details><summary>Answer</summary>So.</details>")),
     ]
@@ -216,7 +217,8 @@ def test_a_picture_joins_its_question_and_the_replies_follow():
         "First.",
         "Will it?|(a) A guess.|(b) A guess.|(c) A guess.",
     ]
-    assert asking.blocks[1].figure and asking.notes and len(replies.blocks) == 3
+    assert asking.blocks[1].figure and len(replies.blocks) == 3
+    assert [(b.name, b.text.strip()) for b in asking.notes] == [("div", "Wait for the vote.")]
     assert [block.text for block in plain.blocks] == ["Why?", "Think first.", "Why?"]
     assert (replies.question.text, answer.question.text) == ("Will it?", "Why?")
 

@@ -51,7 +51,8 @@ def test_stored_cleanly(path):
         assert len(cell.source.splitlines()) <= 25, cell.source
         assert cell.source.startswith("# ") or not is_folded, "JupyterLab shows the first line"
     notes = [cell for cell in notebook.cells if "notes" in cell.metadata.get("tags", [])]
-    assert all(cell.metadata.get("jupyter") for cell in notes), "Unfolded, they give answers away"
+    # They give answers away, and Run All would open a Markdown cell that was only collapsed.
+    assert all(re.fullmatch("(?s)<details>.*</details>", cell.source) for cell in notes)
     assert len(raw) < 1_000_000
 
 
