@@ -4,6 +4,7 @@ import contextlib
 import random
 import shutil
 import subprocess
+import sys
 import tarfile
 import zipfile
 from pathlib import Path
@@ -68,7 +69,9 @@ def unpacked(path):
 
 
 def packed(builder, root, out):
-    return Path(*builder(str(root)).build(directory=str(out), versions=["standard"]))
+    # The build hook puts `root` on the path, where a later test's workers would find lecturelib.
+    with mock.patch.object(sys, "path", sys.path.copy()):
+        return Path(*builder(str(root)).build(directory=str(out), versions=["standard"]))
 
 
 def test_every_file_of_the_course_is_listed():
