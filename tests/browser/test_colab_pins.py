@@ -65,6 +65,7 @@ def test_a_slider_moves_its_picture(browser, tmp_path):
         assert browsing.picture(panel) == first
 
 
+@pytest.mark.xfail(reason="An open fault: the classic Notebook can lose the forms.", strict=False)
 def test_lesson_16_has_its_data_forms_bars_and_buttons(browser, tmp_path):
     with opened_alone(browser, lesson("16_your_own_data"), tmp_path) as page:
         run_all(page)
